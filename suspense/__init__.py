@@ -1,0 +1,1 @@
+"""Measure what a story does to its reader."""

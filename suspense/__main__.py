@@ -1,0 +1,3 @@
+from suspense.cli import main
+
+main()
