@@ -1,0 +1,1 @@
+"""Arrays to numbers: what states, forecasts and a path of points say about a story."""
