@@ -1,0 +1,52 @@
+"""Bytes from files, within the stated limits, and text from bytes."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from suspense.errors import InputError
+
+MAX_WORDS = 5_000_000
+MAX_BYTES = 500_000_000
+
+
+class UnreadableError(InputError):
+    """What is wrong with a file, worded to follow its name: "is empty."."""
+
+
+def decode(data: bytes) -> str:
+    """The text in whichever encoding it was saved, with no byte-order mark and LF line ends."""
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise UnreadableError("is not text. Save it as UTF-8 text.")
+    text = data.decode(encoding, errors="replace")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file's content; `-` is standard input."""
+    try:
+        if str(path) == "-":
+            return sys.stdin.buffer.read(MAX_BYTES + 1)
+        check_size(path.stat().st_size)
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise UnreadableError("does not exist. Check the name and the folder.") from None
+    except OSError as error:
+        raise UnreadableError(f"cannot be opened: {error.strerror or error}.") from error
+
+
+def check_size(size: int, verb: str = "is") -> None:
+    if size > MAX_BYTES:
+        raise UnreadableError(
+            f"{verb} over the limit of {MAX_BYTES // 1_000_000} MB. Split it, or remove its images."
+        )
+
+
+def check_words(words: int) -> None:
+    if words > MAX_WORDS:
+        raise UnreadableError(f"is over the limit of {MAX_WORDS:,} words. Split it into books.")

@@ -1,0 +1,162 @@
+"""Plain text: paragraphs from lines, however they were wrapped, and Markdown's headings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from suspense.story.blocks import Block, Document, from_lines, is_ornament
+from suspense.story.files import decode
+from suspense.story.headings import parse_heading
+
+_FRONT_MATTER = re.compile(
+    r"\s*+(---|\+\+\+)[ \t]*\n((?:\w[\w -]*+[:=].*\n)(?:.*\n){0,60}?)(?:\1|\.\.\.)\s*\n"
+)
+_TITLE_FIELD = re.compile(r"^title\s*[:=](.*)", re.IGNORECASE | re.MULTILINE)
+_HASHES = re.compile(r"(#{1,6})(?:\s+|(?=Chapter|CHAPTER))(?=[^#\s])")
+_BOLD_LINE = re.compile(r"(\*\*\*?|__)[^*_]+\1:?")
+_CLOSED = re.compile(r"""(?:[.!?…:][*_"'”’)\]]*|["”’*_])$""")
+_WIDEST_WRAP = 135
+_CENTRED_INDENT = 12
+
+
+@dataclass(frozen=True)
+class _Layout:
+    width: int  # at which lines were wrapped; 0 if they were not
+    spaced: bool  # blank lines part the paragraphs
+
+
+def read(data: bytes) -> Document:
+    return parse(decode(data))
+
+
+def parse(text: str, inline: Callable[[str], str] = str) -> Document:
+    """`inline` takes any further markup out of a paragraph."""
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    document = Document([])
+    if front := _FRONT_MATTER.match(text):
+        document.blocks.append(Block(front[2], matter="metadata"))
+        if title := _TITLE_FIELD.search(front[2]):
+            document.title = title[1].strip(" \t\"'")
+        text = text[front.end() :]
+    groups = _single_spaced(list(_groups(text)))
+    layout = _layout([lines for _, lines in groups])
+    for gap, lines in groups:
+        for paragraph in _paragraphs(lines, layout):
+            document.blocks.append(_block(paragraph, gap, inline))
+            gap = 0
+    return document
+
+
+def _groups(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Each run of lines, with the number of blank lines above it."""
+    gap, lines = 0, []
+    for line in [*text.splitlines(), ""]:
+        if line := line.rstrip():
+            lines.append(line)
+            continue
+        if lines:
+            yield gap, lines
+            gap, lines = 0, []
+        gap += 1
+
+
+def _single_spaced(groups: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    """Close up a text that has a blank line after every wrapped line."""
+    if any(len(lines) > 1 for _, lines in groups):
+        return groups
+    lines = [group[0] for _, group in groups]
+    if _mid_sentence_breaks(lines) < max(3, len(lines) / 3):
+        return groups
+    return list(_groups("".join("\n" * max(gap, 1) + group[0] for gap, group in groups)))
+
+
+def _mid_sentence_breaks(lines: list[str]) -> int:
+    return sum(_runs_on(above, below) for above, below in pairwise(lines))
+
+
+def _runs_on(above: str, below: str) -> bool:
+    return below.lstrip()[0].islower() and not _CLOSED.search(above[-6:])
+
+
+def _layout(groups: list[list[str]]) -> _Layout:
+    lengths = sorted(len(line) for lines in groups for line in lines[:-1])
+    if not lengths or sum(map(_mid_sentence_breaks, groups)) < len(lengths) / 6:
+        return _Layout(0, False)
+    width = lengths[len(lengths) * 9 // 10]
+    # Where blank lines part the paragraphs, few lines inside a run stop short on a full stop.
+    short = sum(
+        len(above) < 0.7 * width and bool(_CLOSED.search(above[-6:]))
+        for lines in groups
+        for above in lines[:-1]
+    )
+    return _Layout(width, short < len(groups) / 4)
+
+
+def _paragraphs(lines: list[str], layout: _Layout) -> Iterator[list[str]]:
+    paragraph = [lines[0]]
+    for index in range(1, len(lines)):
+        line = lines[index]
+        underlines = index == 1 and _is_underlined(lines[0], line)
+        if not underlines and _starts_paragraph(paragraph, line, layout):
+            yield paragraph
+            paragraph = []
+        paragraph.append(line)
+    yield paragraph
+
+
+def _is_underlined(line: str, rule: str) -> bool:
+    return (
+        len(rule) > 2
+        and set(rule) in ({"="}, {"-"})
+        and len(line) < 80
+        and not is_ornament(line)
+        and (rule[0] == "=" or not _CLOSED.search(line) or parse_heading(line) is not None)
+    )
+
+
+def _starts_paragraph(paragraph: list[str], line: str, layout: _Layout) -> bool:
+    above, below = paragraph[-1].lstrip(), line.lstrip()
+    if _stands_alone(above) or _stands_alone(below):
+        return True
+    runs_on = _runs_on(above, below)
+    if not layout.width:
+        return not runs_on or parse_heading(above) is not None
+    if runs_on:
+        return False
+    stops_short = len(paragraph[-1]) + len(below.split(maxsplit=1)[0]) < 0.85 * layout.width
+    closed = bool(_CLOSED.search(above[-6:]))
+    if stops_short and len(paragraph) == 1 and parse_heading(above):
+        return True
+    if closed and len(line) - len(below) > len(paragraph[-1]) - len(above) and len(paragraph) > 1:
+        return not layout.spaced or paragraph[0][0].isspace()
+    if layout.spaced:
+        return False
+    heading = parse_heading(below)
+    return (
+        stops_short
+        or len(above) > max(_WIDEST_WRAP, 1.5 * layout.width)
+        or (closed and (line[0].isspace() or bool(heading and heading.word)))
+    )
+
+
+def _stands_alone(line: str) -> bool:
+    return not line[0].isalpha() and bool(
+        _HASHES.match(line) or _BOLD_LINE.fullmatch(line) or is_ornament(line)
+    )
+
+
+def _block(lines: list[str], gap: int, inline: Callable[[str], str]) -> Block:
+    first = lines[0].lstrip()
+    if hashes := _HASHES.match(first):
+        return Block(inline(first[hashes.end() :].rstrip("# ")), level=len(hashes[1]), gap=gap)
+    if len(lines) == 2 and _is_underlined(*lines):
+        return Block(inline(first), level=1 if lines[1][0] == "=" else 2, gap=gap)
+    if is_ornament(first):
+        return Block(first, gap=gap)
+    display = len(lines) == 1 and bool(
+        _BOLD_LINE.fullmatch(first) or len(lines[0]) - len(first) >= _CENTRED_INDENT
+    )
+    return from_lines(inline("\n".join(lines)).split("\n"), gap=gap, display=display)

@@ -1,0 +1,57 @@
+"""The one clean-up that every paragraph gets, whatever file it came from, and what a word is."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+# Scripts written without spaces: Thai, kana and Han. Two of their characters count as a word.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}[\u3001-\u303f\uff01-\uff1f]*|[^\s{_UNSPACED}]+")
+
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
+    "\ud800-\udfff\ufeff\ufffc\ufffe\uffff]"
+)
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_NOTE_MARK = re.compile(r"\[\d{1,3}\]|\{\d{1,3}\}|\[\*\]|\[\^\w{1,20}\]|\[Pg \w{1,6}\]")
+# Underscores at a word's edge, paired or not: italics can run on over several paragraphs.
+_UNDERSCORES = re.compile(r"(?<!\w)_{1,2}(?=[^\s_])|(?<=[^\s_])_{1,2}(?!\w)")
+_STARRED = re.compile(r"(?<![\w*])(\*{1,3})(?=[^\s*])([^*]++)(?<=\S)\1(?![\w*])")
+_GLUED = re.compile(r"([.!?](?<=[a-z)]{2}.)[”’]?)(?=[A-Z][a-z]|[AI][ '’]|“[A-Z])")
+
+
+def count_words(text: str) -> int:
+    if text.isascii() or not _HAS_UNSPACED.search(text):
+        return len(text.split())
+    return len(WORD.findall(text))
+
+
+def visible(text: str) -> str:
+    """The text without control codes, soft hyphens or ligatures, with accents composed."""
+    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def tidy(paragraph: str) -> str:
+    """The paragraph on one line, without marks for italics or footnotes."""
+    text = visible(paragraph)
+    if "[" in text or "{" in text:
+        text = _NOTE_MARK.sub("", text)
+    if "*" in text:
+        text = _STARRED.sub(r"\2", _STARRED.sub(r"\2", text))  # twice, for italics inside bold
+    if "_" in text:
+        text = _UNDERSCORES.sub("", text)
+    return " ".join(unglue(text).split())
+
+
+def unglue(text: str) -> str:
+    """Put back the space in `end.Next`."""
+    return _GLUED.sub(r"\1 ", text)
+
+
+def opening(text: str, length: int = 70) -> str:
+    """The start of the text on one line, cut between words."""
+    start = " ".join(text[: 4 * length].split())
+    return start if len(start) <= length else start[:length].rsplit(" ", 1)[0] + "…"
