@@ -8,13 +8,17 @@ from suspense.arrays import FloatArray
 from suspense.measures.geometry import principal_components, spread
 
 # The solver stops once it has proved its volume to be within this fraction of the least.
-TOLERANCE = 1e-4
-CHECKPOINT_TOLERANCE = 1e-2
+# The proof is cautious where there are many dimensions, and each of its steps is costly.
+TOLERANCE = 1e-5
+MANY_DIMENSIONS = 50
+TOLERANCE_IN_MANY = 1e-3
+CHECKPOINT_TOLERANCE = 2e-2
 # Where each opening needs the solver, those longer than this are taken only at checkpoints,
 # each this fraction of the next.
 EVERY_OPENING_UP_TO = 60
 CHECKPOINT_RATIO = 0.75
-_LEAST_LOG_WEIGHT = -25.0
+_LEAST_WEIGHT = 1e-11
+_MOST_STEPS = 20_000
 
 
 def opening_volumes(points: FloatArray) -> FloatArray:
@@ -25,9 +29,10 @@ def opening_volumes(points: FloatArray) -> FloatArray:
     volumes = _simplex_volumes(points)
     in_closed_form = int(np.isfinite(volumes).sum())
     count = len(points)
+    weights: FloatArray = np.ones(count)
     while count > in_closed_form:
         precise = count <= EVERY_OPENING_UP_TO or count >= len(points) - 1
-        volume, needed = _enclose(points[:count], TOLERANCE if precise else CHECKPOINT_TOLERANCE)
+        volume, needed, weights = _enclose(points[:count], weights[:count], precise)
         volumes[needed - 1 : count] = volume
         if count <= EVERY_OPENING_UP_TO or needed == len(points):
             count = needed - 1
@@ -54,44 +59,49 @@ def _simplex_volumes(points: FloatArray) -> FloatArray:
     return volumes
 
 
-def _enclose(points: FloatArray, tolerance: float) -> tuple[float, int]:
-    """The volume, and how many of the first points it takes to reach it."""
+def _enclose(points: FloatArray, guess: FloatArray, precise: bool) -> tuple[float, int, FloatArray]:
+    """The volume, how many of the first points it takes to reach it, and the points' weights."""
     components = principal_components(points)
     count, rank = components.shape
     if rank == 0:
-        return 0.0, 1
+        return 0.0, 1, guess
+    if rank <= MANY_DIMENSIONS:
+        tolerance = TOLERANCE
+    else:
+        tolerance = TOLERANCE_IN_MANY if precise else CHECKPOINT_TOLERANCE
     # The problem is the same after any linear map, and best conditioned when whitened.
     deviations = components.std(axis=0)
     lifted = np.column_stack([components / deviations, np.ones(count)])
-    log_det, reach = _optimal_design(lifted, tolerance)
+    log_det, reach, weights = _optimal_design(lifted, guess + 0.01 / count, tolerance)
     volume = math.sqrt(rank) * math.exp(np.log(deviations).mean() + log_det / (2 * rank))
-    return volume, int(np.flatnonzero(reach > 0.98)[-1]) + 1
+    return volume, int(np.flatnonzero(reach > 0.98)[-1]) + 1, weights
 
 
-def _optimal_design(lifted: FloatArray, tolerance: float) -> tuple[float, FloatArray]:
+def _optimal_design(
+    lifted: FloatArray, weights: FloatArray, tolerance: float
+) -> tuple[float, FloatArray, FloatArray]:
     """Solve the dual: weigh the points so that their covariance has the greatest determinant.
 
-    Returns its logarithm, and each point's reach: its distance from the centre, 1 on the surface.
-    The ellipsoid of any weights is no larger than the smallest that encloses the points, and
-    encloses them once stretched by the greatest reach, so that bounds the error. The update is
-    Titterington's multiplicative one, with momentum that is dropped whenever it overshoots.
+    Returns its logarithm, each point's reach (its distance from the centre, 1 on the surface) and
+    the weights. The ellipsoid of any weights is no larger than the smallest that encloses the
+    points, and encloses them once stretched by the greatest reach, so that bounds the error.
+    The update is Titterington's, with momentum that is dropped whenever it overshoots.
     """
-    count, rank = len(lifted), lifted.shape[1] - 1
-    log_weights = np.full(count, -math.log(count))
-    velocity, run, previous = np.zeros(count), 0, -math.inf
-    while True:
-        weighted = lifted * np.exp(log_weights / 2)[:, None]
+    rank = lifted.shape[1] - 1
+    velocity, run, log_det = np.zeros(len(lifted)), 0, math.inf
+    for _ in range(_MOST_STEPS):
+        weights = weights / weights.sum()
+        weighted = lifted * np.sqrt(weights)[:, None]
         root = np.linalg.cholesky(weighted.T @ weighted)
-        log_det = 2 * float(np.log(np.diag(root)).sum())
+        previous, log_det = log_det, 2 * float(np.log(np.diag(root)).sum())
         whitened = lifted @ np.linalg.inv(root).T
         leverage = np.einsum("ij,ij->i", whitened, whitened)
         reach = np.sqrt(np.maximum(leverage - 1, 0) / rank)
         if reach.max() <= 1 + tolerance:
-            return log_det, reach
+            break
         run = run + 1 if log_det > previous else 0
-        velocity = run / (run + 3) * velocity + np.log(leverage / (rank + 1))
+        velocity = run / (run + 3) * velocity + (1.5 if run else 1) * np.log(leverage / (rank + 1))
         # The floor lets a point that was written off too early come back.
-        log_weights = np.maximum(log_weights + velocity, _LEAST_LOG_WEIGHT)
-        velocity[log_weights == _LEAST_LOG_WEIGHT] = 0
-        log_weights -= np.log(np.exp(log_weights).sum())
-        previous = log_det
+        weights = np.maximum(weights * np.exp(velocity), _LEAST_WEIGHT)
+        velocity[weights == _LEAST_WEIGHT] = 0
+    return log_det, reach, weights

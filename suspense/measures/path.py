@@ -21,7 +21,11 @@ from suspense.measures.geometry import (
 from suspense.measures.route import EXACT_UP_TO, WHOLE_UP_TO, shortest_route
 
 # A window within this fraction of a typical step of an earlier one is a near-duplicate.
-MERGE_FRACTION = 0.1
+# Windows of published novels stay over half a step apart, but in few dimensions points fall close
+# together by chance.
+MERGE_FRACTION = 0.4
+FEW_DIMENSIONS = 20
+MERGE_FRACTION_IN_FEW = 0.05
 _WINDOWS_NEEDED = {"Speed": 2, "Volume": 3, "Circuitousness": 4}
 # Differences below this fraction of the numbers that they come from are rounding error.
 _ROUNDING = 1e-12
@@ -73,8 +77,7 @@ def path_shape(points: ArrayLike) -> PathShape:
     elif count >= 3:
         gaps = novelty(path)
         distinct = gaps > RANK_TOLERANCE * spread(path)
-        # Each step counts by its length, so that a long loop cannot make tiny steps typical.
-        apart = gaps > MERGE_FRACTION * (steps @ steps) / steps.sum()
+        apart = gaps > merge_radius(steps, path.shape[1])
         volumes = _volumes(path, distinct, distinct & apart, notes)
         volume = float(volumes[-1] * unit)
         if count >= 4:
@@ -96,6 +99,18 @@ def project(points: ArrayLike) -> FloatArray:
         components = principal_components(path)[:, :2]
         picture[:, : components.shape[1]] = components * unit
     return picture
+
+
+def merge_radius(steps: FloatArray, dimensions: int) -> float:
+    """How near to an earlier window a window must be to count as repeating it.
+
+    In the typical step, each step counts by its length, so that a loop's tiny steps count for
+    little. The two longest are left out, since one odd window makes two long steps.
+    """
+    usual = np.sort(steps)[:-2]
+    typical = usual @ usual / usual.sum() if usual.any() else 0.0
+    fraction = MERGE_FRACTION if dimensions >= FEW_DIMENSIONS else MERGE_FRACTION_IN_FEW
+    return float(fraction * max(typical, steps.max() / 40))
 
 
 def _standardise(points: ArrayLike) -> tuple[FloatArray, float]:
@@ -136,7 +151,7 @@ def _volumes(
     if not kept.all():
         notes.append(
             f"Volume merges {np.sum(~kept):,} of {len(path):,} windows into earlier ones that they "
-            f"repeat, to within {MERGE_FRACTION:.0%} of a typical step."
+            "repeat, or nearly."
         )
     volumes = opening_volumes(path[kept])
     known = np.flatnonzero(np.isfinite(volumes))

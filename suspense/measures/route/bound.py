@@ -6,7 +6,10 @@ import numpy as np
 
 from suspense.arrays import FloatArray, IntArray
 
-_ASCENT_STEPS = 40
+_ASCENT_STEPS = 80
+# The first step, as a fraction of the mean edge, and each step as a fraction of the last.
+_STEP = 0.25
+_DECAY = 0.955
 _NEIGHBOURS = 6
 
 
@@ -40,10 +43,6 @@ def held_karp(costs: FloatArray) -> Bound:
         penalties = (penalties + step * _DECAY**turn * direction).round()
     surcharge = float(best_penalties @ wanted)
     return Bound(float(best), best_penalties, surcharge, _neighbours(costs, best_penalties))
-
-
-_STEP = 0.1
-_DECAY = 0.92
 
 
 def _spanning_tree(
