@@ -1,27 +1,120 @@
-"""From a file's paragraphs to chapters."""
+"""From a file's paragraphs to chapters, and an account of what was left out."""
 
 from __future__ import annotations
 
-from suspense.story.blocks import Document
-from suspense.story.headings import parse_heading
-from suspense.story.parts import Chapter, LeftOut
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from statistics import median
+
+from suspense.story.blocks import Block, Document, leave_out, total_words
+from suspense.story.chapters import mark_headings, split_at_pattern
+from suspense.story.contents import mark_contents
+from suspense.story.matter import mark_boilerplate, mark_matter
+from suspense.story.parts import Chapter, Cue, LeftOut
+from suspense.story.prose import opening
+from suspense.story.wrappers import mark_wrappers
+
+_PART_EPIGRAPH_WORDS = 100
+
+
+@dataclass
+class _Division:
+    """A chapter or a part, with the paragraphs that stand directly under its heading."""
+
+    heads: list[Block]
+    body: list[Block] = field(default_factory=list)
+
+    @property
+    def is_part(self) -> bool:
+        return bool(self.heads) and self.heads[0].role == "part"
+
+    @property
+    def prose(self) -> list[Block]:
+        return [block for block in self.body if not block.is_break and not block.role]
+
+    @property
+    def title(self) -> str:
+        first, *rest = [block.text for block in self.heads if not block.is_break] or [""]
+        joint = " " if first.endswith((".", ":")) else ": "
+        return joint.join([first, *rest])
 
 
 def assemble(
     document: Document, pattern: str | None
 ) -> tuple[str, tuple[Chapter, ...], tuple[LeftOut, ...]]:
-    found: list[tuple[str, list[str]]] = [("", [])]
-    for block in document.blocks:
-        if block.text.upper().startswith("*** END OF"):
-            break
-        if block.text.upper().startswith("*** START OF"):
-            found = [("", [])]
-        elif block.level or parse_heading(block.text):
-            found.append((block.text, []))
-        elif block.is_break:
-            if found[-1][1] and found[-1][1][-1]:
-                found[-1][1].append("")
-        elif block.text and not block.matter:
-            found[-1][1].append(block.text)
-    chapters = tuple(Chapter(title, "\n".join(text).strip()) for title, text in found if text)
-    return document.title, chapters, ()
+    """The title, the chapters and what was left out."""
+    blocks = [block for block in document.blocks if block.text]
+    title = ""
+    if not document.marked:
+        blocks = mark_wrappers(mark_boilerplate(blocks))
+        mark_contents(_kept(blocks))
+    if pattern is not None:
+        blocks = split_at_pattern(blocks, pattern)
+    elif not document.marked:
+        mark_headings(_kept(blocks))
+    if not document.marked:
+        title = mark_matter(_kept(blocks))
+    chapters = tuple(_chapters(_divisions(_kept(blocks))))
+    return document.title or title, chapters, tuple(_left_out(blocks))
+
+
+def _kept(blocks: Sequence[Block]) -> list[Block]:
+    return [block for block in blocks if not block.matter and block.text]
+
+
+def _divisions(blocks: Sequence[Block]) -> list[_Division]:
+    divisions = [_Division([])]
+    for block in blocks:
+        if block.role in ("chapter", "part"):
+            divisions.append(_Division([block]))
+        elif block.role == "subtitle":
+            divisions[-1].heads.append(block)
+        elif block.opens_chapter:
+            divisions.append(_Division([], [block]))
+        else:
+            divisions[-1].body.append(block)
+    return divisions
+
+
+def _chapters(divisions: list[_Division]) -> Iterator[Chapter]:
+    sizes = [total_words(division.prose) for division in divisions]
+    usual = median([size for size in sizes if size] or [0])
+    part = ""
+    for at, (division, size) in enumerate(zip(divisions, sizes, strict=True)):
+        if division.is_part:
+            part = division.title
+            has_chapters = at + 1 < len(divisions) and not divisions[at + 1].is_part
+            if not size or (has_chapters and size < min(_PART_EPIGRAPH_WORDS, usual / 10)):
+                leave_out(division.prose, "epigraph")
+                continue
+        if not size:
+            leave_out(division.heads, "heading with no text")
+            continue
+        text, cues = _text(division.body)
+        yield Chapter(division.title, text, "" if division.is_part else part, cues)
+        leave_out((block for block in division.body if block.role), "section heading")
+
+
+def _text(body: Sequence[Block]) -> tuple[str, tuple[Cue, ...]]:
+    sections = [
+        list(run)
+        for breaks, run in groupby(body, lambda b: b.is_break or bool(b.role))
+        if not breaks
+    ]
+    cues, words = [], 0
+    for block in (block for section in sections for block in section if block.times):
+        cues.append(Cue(words, *block.times or (0, 0)))
+        words += block.words
+    text = "\n\n".join(
+        "".join((" " if block.runs_on else "\n") + block.text for block in section)[1:]
+        for section in sections
+    )
+    return text, tuple(cues)
+
+
+def _left_out(blocks: Sequence[Block]) -> Iterator[LeftOut]:
+    for kind, group in groupby((b for b in blocks if not b.is_break), lambda block: block.matter):
+        if kind:
+            run = list(group)
+            yield LeftOut(kind, total_words(run), opening(" ".join(b.text for b in run[:12])))

@@ -50,3 +50,12 @@ def check_size(size: int, verb: str = "is") -> None:
 def check_words(words: int) -> None:
     if words > MAX_WORDS:
         raise UnreadableError(f"is over the limit of {MAX_WORDS:,} words. Split it into books.")
+
+
+def check_length(text: str) -> None:
+    """Refuse a text that is plainly past the word limit, without the cost of parsing it."""
+    if len(text) > 2 * MAX_WORDS:
+        words, step = 0, 1_000_000
+        for start in range(0, len(text), step):
+            words += len(text[start : start + step].split()) - 1
+            check_words(words)

@@ -15,9 +15,10 @@ _INVISIBLE = re.compile(
     "\ud800-\udfff\ufeff\ufffc\ufffe\uffff]"
 )
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_NOTE_MARK = re.compile(r"\[\d{1,3}\]|\{\d{1,3}\}|\[\*\]|\[\^\w{1,20}\]|\[Pg \w{1,6}\]")
+_NOTE_MARK = re.compile(r"\[\d{1,3}\]|\{\d{1,3}\}|\[\*\]|\[\^\w{1,20}\]|\[(?:Pg|Endnote) \w{1,6}\]")
 # Underscores at a word's edge, paired or not: italics can run on over several paragraphs.
 _UNDERSCORES = re.compile(r"(?<!\w)_{1,2}(?=[^\s_])|(?<=[^\s_])_{1,2}(?!\w)")
+_UNDERSCORED_PART = re.compile(r"(?<![\w])([^\W_]*+)_([^\W_]++)_([^\W_]*+)(?!\w)")
 _STARRED = re.compile(r"(?<![\w*])(\*{1,3})(?=[^\s*])([^*]++)(?<=\S)\1(?![\w*])")
 _GLUED = re.compile(r"([.!?](?<=[a-z)]{2}.)[”’]?)(?=[A-Z][a-z]|[AI][ '’]|“[A-Z])")
 
@@ -42,8 +43,13 @@ def tidy(paragraph: str) -> str:
     if "*" in text:
         text = _STARRED.sub(r"\2", _STARRED.sub(r"\2", text))  # twice, for italics inside bold
     if "_" in text:
-        text = _UNDERSCORES.sub("", text)
+        text = _UNDERSCORES.sub("", _UNDERSCORED_PART.sub(_unless_a_name, text))
     return " ".join(unglue(text).split())
+
+
+def _unless_a_name(word: re.Match[str]) -> str:
+    """`any_thing_` is italics inside a word, but `log_file_two` is a name."""
+    return word[0] if word[1] and word[3] else "".join(word.groups())
 
 
 def unglue(text: str) -> str:

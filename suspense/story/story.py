@@ -92,6 +92,9 @@ class Story:
     def _from_document(cls, document: Document, name: str, pattern: str | None) -> Story:
         check_words(sum(block.words for block in document.blocks))
         title, chapters, left_out = assemble(document, pattern)
+        if not chapters and left_out:
+            kinds = ", ".join(dict.fromkeys(piece.kind for piece in left_out))
+            raise UnreadableError(f"holds no story text, only: {kinds}.")
         if not chapters:
             raise UnreadableError("is empty: it holds no story text.")
         return cls(title or tidy(name), chapters, left_out)

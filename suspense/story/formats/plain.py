@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from suspense.story.blocks import Block, Document, from_lines, is_ornament
-from suspense.story.files import decode
-from suspense.story.headings import parse_heading
+from suspense.story.blocks import Block, Document, is_ornament
+from suspense.story.files import check_length, decode
+from suspense.story.headings import is_title, parse_heading
+from suspense.story.wrappers import split_thinking
 
 _FRONT_MATTER = re.compile(
     r"\s*+(---|\+\+\+)[ \t]*\n((?:\w[\w -]*+[:=].*\n)(?:.*\n){0,60}?)(?:\1|\.\.\.)\s*\n"
@@ -18,6 +19,12 @@ _TITLE_FIELD = re.compile(r"^title\s*[:=](.*)", re.IGNORECASE | re.MULTILINE)
 _HASHES = re.compile(r"(#{1,6})(?:\s+|(?=Chapter|CHAPTER))(?=[^#\s])")
 _BOLD_LINE = re.compile(r"(\*\*\*?|__)[^*_]+\1:?")
 _CLOSED = re.compile(r"""(?:[.!?…:][*_"'”’)\]]*|["”’*_])$""")
+_NOTE_MARK = re.compile(r"[\[{]\^?(?:\d{1,3}|(?<=\^)\w{1,20})[\]}]")
+_MARKER = re.compile(
+    r"^\s*+(?:(?:> ?)+(?!$)|\|(?=[A-Z]{2}))", re.MULTILINE
+)  # of a quotation or a drop cap
+_GUTENBERG = re.compile(r"\*{3} ?(?:START|END) OF")
+_NARROWEST_WRAP = 45
 _WIDEST_WRAP = 135
 _CENTRED_INDENT = 12
 
@@ -35,7 +42,9 @@ def read(data: bytes) -> Document:
 def parse(text: str, inline: Callable[[str], str] = str) -> Document:
     """`inline` takes any further markup out of a paragraph."""
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    document = Document([])
+    check_length(text)
+    thinking, text = split_thinking(text)
+    document = Document([Block(thinking, matter="thinking")])
     if front := _FRONT_MATTER.match(text):
         document.blocks.append(Block(front[2], matter="metadata"))
         if title := _TITLE_FIELD.search(front[2]):
@@ -43,9 +52,16 @@ def parse(text: str, inline: Callable[[str], str] = str) -> Document:
         text = text[front.end() :]
     groups = _single_spaced(list(_groups(text)))
     layout = _layout([lines for _, lines in groups])
+    cited: set[str] = set()
     for gap, lines in groups:
         for paragraph in _paragraphs(lines, layout):
-            document.blocks.append(_block(paragraph, gap, inline))
+            block = _block(paragraph, gap, inline)
+            for mark in _NOTE_MARK.finditer(" ".join(paragraph).lstrip()):
+                if mark.start():
+                    cited.add(mark[0])
+                elif mark[0] in cited:
+                    block.matter = "note"
+            document.blocks.append(block)
             gap = 0
     return document
 
@@ -54,7 +70,7 @@ def _groups(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each run of lines, with the number of blank lines above it."""
     gap, lines = 0, []
     for line in [*text.splitlines(), ""]:
-        if line := line.rstrip():
+        if (line := line.rstrip()) and line != ">":
             lines.append(line)
             continue
         if lines:
@@ -78,7 +94,14 @@ def _mid_sentence_breaks(lines: list[str]) -> int:
 
 
 def _runs_on(above: str, below: str) -> bool:
-    return below.lstrip()[0].islower() and not _CLOSED.search(above[-6:])
+    if below.lstrip()[0].islower():
+        return not _CLOSED.search(above[-6:])
+    unfinished = len(above) >= _NARROWEST_WRAP and (above[-1].islower() or above[-1] == ",")
+    return (
+        unfinished
+        and len(above) <= _WIDEST_WRAP
+        and not (is_title(above) and (parse_heading(above) or above.istitle()))
+    )
 
 
 def _layout(groups: list[list[str]]) -> _Layout:
@@ -119,6 +142,8 @@ def _is_underlined(line: str, rule: str) -> bool:
 
 def _starts_paragraph(paragraph: list[str], line: str, layout: _Layout) -> bool:
     above, below = paragraph[-1].lstrip(), line.lstrip()
+    if _GUTENBERG.match(below) or (_GUTENBERG.match(paragraph[0]) and above.endswith("*")):
+        return True
     if _stands_alone(above) or _stands_alone(below):
         return True
     runs_on = _runs_on(above, below)
@@ -128,8 +153,8 @@ def _starts_paragraph(paragraph: list[str], line: str, layout: _Layout) -> bool:
         return False
     stops_short = len(paragraph[-1]) + len(below.split(maxsplit=1)[0]) < 0.85 * layout.width
     closed = bool(_CLOSED.search(above[-6:]))
-    if stops_short and len(paragraph) == 1 and parse_heading(above):
-        return True
+    if stops_short and len(paragraph) == 1 and (heading := parse_heading(above)):
+        return not (heading.title and below.isupper()) or parse_heading(below) is not None
     if closed and len(line) - len(below) > len(paragraph[-1]) - len(above) and len(paragraph) > 1:
         return not layout.spaced or paragraph[0][0].isspace()
     if layout.spaced:
@@ -159,4 +184,4 @@ def _block(lines: list[str], gap: int, inline: Callable[[str], str]) -> Block:
     display = len(lines) == 1 and bool(
         _BOLD_LINE.fullmatch(first) or len(lines[0]) - len(first) >= _CENTRED_INDENT
     )
-    return from_lines(inline("\n".join(lines)).split("\n"), gap=gap, display=display)
+    return Block(inline(_MARKER.sub("", "\n".join(lines))), gap=gap, display=display)
