@@ -18,7 +18,7 @@ from suspense.measures.geometry import (
     spread,
     step_lengths,
 )
-from suspense.measures.route import EXACT_UP_TO, WHOLE_UP_TO, shortest_route
+from suspense.measures.route import WHOLE_UP_TO, shortest_route
 
 # A window within this fraction of a typical step of an earlier one is a near-duplicate.
 # Windows of published novels stay over half a step apart, but in few dimensions points fall close
@@ -172,10 +172,9 @@ def _shortest(path: FloatArray, distinct: BoolArray, notes: list[str]) -> float:
             "circuitousness may be a few percent too low."
         )
     elif route.excess > 0:
-        notes.append(
-            f"Past {EXACT_UP_TO} windows the shortest path is found by search. Circuitousness is "
-            f"at most {math.ceil(route.excess * 1000) / 1000:.1%} too low."
-        )
+        most = math.ceil(route.excess * 1000) / 1000
+        proved = f", so circuitousness may be up to {most:.1%} too low" if most <= 0.02 else ""
+        notes.append(f"The shortest path is the best that a search found{proved}.")
     return route.length
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from suspense.arrays import FloatArray, IntArray
 from suspense.measures.geometry import distances, principal_components, spread, step_lengths
 from suspense.measures.route.bound import greedy_order, held_karp
-from suspense.measures.route.exact import by_cutting_planes, by_subsets
+from suspense.measures.route.exact import branch_and_cut, by_subsets
 from suspense.measures.route.search import Search
 
 EXACT_UP_TO = 60
@@ -16,7 +16,7 @@ GOOD_ENOUGH = 0.005
 # More points than this are solved in parts, since a matrix of their distances passes 128 MB.
 WHOLE_UP_TO = 4000
 _SUBSETS_UP_TO = 14
-_KICKS = 4000
+_KICKS = 3000
 # Distances are rounded to whole numbers of this fraction of the points' spread. Ties then
 # break the same way however the points are rotated, and sums are exact.
 _UNIT = 2.0**-24
@@ -39,9 +39,9 @@ def shortest_route(points: FloatArray) -> Route:
     elif len(points) <= _SUBSETS_UP_TO:
         order = by_subsets(_costs(points))
     elif len(points) <= EXACT_UP_TO:
-        order = by_cutting_planes(_costs(points))
+        order, excess = _by_proof(_costs(points))
     else:
-        order, excess = _by_search(_costs(points))
+        order, excess = _by_search(_costs(points), GOOD_ENOUGH)
     return Route(order, float(step_lengths(points[order]).sum()), excess)
 
 
@@ -51,13 +51,24 @@ def _costs(points: FloatArray) -> FloatArray:
     return costs + costs.T
 
 
-def _by_search(costs: FloatArray) -> tuple[IntArray, float]:
+def _by_proof(costs: FloatArray) -> tuple[IntArray, float]:
+    nearest = costs.argsort(axis=1, kind="stable")[:, 1:7]
+    search = Search(costs, nearest, greedy_order(costs, nearest))
+    search.improve(0, len(costs) // 2)
+    order, excess = branch_and_cut(costs, np.array(search.order))
+    if excess > 0:
+        other = _by_search(costs.copy(), 0)[0]
+        order = min(order, other, key=lambda path: costs[path[:-1], path[1:]].sum())
+    return order, excess
+
+
+def _by_search(costs: FloatArray, good_enough: float) -> tuple[IntArray, float]:
     bound = held_karp(costs)
     # Penalties add the same amount to every path, and steer the search towards the best one.
     costs += bound.penalties
     costs += bound.penalties[:, None]
     search = Search(costs, bound.neighbours, greedy_order(costs, bound.neighbours))
-    target = bound.length * (1 + GOOD_ENOUGH) + bound.surcharge
+    target = bound.length * (1 + good_enough) + bound.surcharge
     search.improve(target, _KICKS)
     return np.array(search.order), max((search.length - bound.surcharge) / bound.length - 1, 0.0)
 
