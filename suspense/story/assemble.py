@@ -8,7 +8,7 @@ from itertools import groupby
 from statistics import median
 
 from suspense.story.blocks import Block, Document, leave_out, total_words
-from suspense.story.chapters import mark_headings, split_at_pattern
+from suspense.story.chapters import is_frame, mark_headings, split_at_pattern
 from suspense.story.contents import mark_contents
 from suspense.story.matter import mark_boilerplate, mark_matter
 from suspense.story.parts import Chapter, Cue, LeftOut
@@ -85,12 +85,14 @@ def _chapters(divisions: list[_Division]) -> Iterator[Chapter]:
         if division.is_part:
             part = division.title
             has_chapters = at + 1 < len(divisions) and not divisions[at + 1].is_part
-            if not size or (has_chapters and size < min(_PART_EPIGRAPH_WORDS, usual / 10)):
+            if size <= min(_PART_EPIGRAPH_WORDS, usual / (10 if has_chapters else 100)):
                 leave_out(division.prose, "epigraph")
                 continue
         if not size:
             leave_out(division.heads, "heading with no text")
             continue
+        if division.heads and is_frame(division.heads[0]):
+            part = ""
         text, cues = _text(division.body)
         yield Chapter(division.title, text, "" if division.is_part else part, cues)
         leave_out((block for block in division.body if block.role), "section heading")

@@ -91,12 +91,12 @@ def _mark_declared(blocks: Sequence[Block]) -> None:
     level = worded.most_common(1)[0][0] if worded else _chapter_level(headings, blocks)
     for block in headings:
         if block.level > level:
-            _assign([block], "chapter" if _is_frame(block) else "section")
+            _assign([block], "chapter" if is_frame(block) else "section")
         else:
             _assign([block], "chapter" if block.level == level or block.heading else "part")
 
 
-def _is_frame(block: Block) -> bool:
+def is_frame(block: Block) -> bool:
     return block.heading is not None and block.heading.word.startswith(("prolog", "epilog"))
 
 
@@ -152,7 +152,7 @@ def _mark_numbered(blocks: Sequence[Block]) -> None:
             parted = runs(series)
             for run in parted:
                 lead = above.get(run[0])
-                framed = len(parted) > 1 and lead is not None and _is_frame(lead)
+                framed = len(parted) > 1 and lead is not None and is_frame(lead)
                 _assign(run, "section" if framed else "chapter")
 
 
@@ -210,20 +210,23 @@ def _divides(titles: Sequence[Block], blocks: Sequence[Block]) -> bool:
     lead = sum(
         b.words for b in blocks[: blocks.index(titles[0])] if b.is_prose and not is_front_line(b)
     )
-    framed = any(_is_frame(block) for block in blocks[: blocks.index(titles[0])])
+    framed = any(is_frame(block) for block in blocks[: blocks.index(titles[0])])
     return (framed or lead <= _LATEST_FIRST_TITLE * totals[-1]) and (
         median(b - a for a, b in pairwise(starts)) >= _SHORTEST_CHAPTER
     )
 
 
 def _mark_named(blocks: Sequence[Block]) -> None:
+    spaced = sum(block.gap > 0 for block in blocks if block.role == "chapter") > 1
     for above, block in zip([None, *blocks], blocks, strict=False):
         heading = block.heading
         if not heading or heading.kind != "named" or block.role or block.text.islower():
             continue
-        if above and above.role == "chapter" and not _is_frame(above):
+        if above and spaced and not block.gap and not is_frame(block):
+            continue
+        if above and above.role == "chapter" and not is_frame(above):
             continue  # the title of a numbered chapter
-        if _is_frame(block) or block.text.isupper() or is_plain_title(block.text) or block.gap > 1:
+        if is_frame(block) or block.text.isupper() or is_plain_title(block.text) or block.gap > 1:
             block.role = "chapter"
 
 

@@ -20,6 +20,11 @@ _NOTE_MARK = re.compile(r"\[\d{1,3}\]|\{\d{1,3}\}|\[\*\]|\[\^\w{1,20}\]|\[(?:Pg|
 _UNDERSCORES = re.compile(r"(?<!\w)_{1,2}(?=[^\s_])|(?<=[^\s_])_{1,2}(?!\w)")
 _UNDERSCORED_PART = re.compile(r"(?<![\w])([^\W_]*+)_([^\W_]++)_([^\W_]*+)(?!\w)")
 _STARRED = re.compile(r"(?<![\w*])(\*{1,3})(?=[^\s*])([^*]++)(?<=\S)\1(?![\w*])")
+_BROKEN_WORD = re.compile(
+    r"(\xad|--|[-—])(?:(?<=\w.)|(?<=\w--))\n\s*+(?!(?<=\w-\n)(?:and|or) )(?=[^\W\d_])"
+)
+_LINE_END_HYPHEN = re.compile(r"\b([^\W\d_]++)-(?=[ \t]*+\n\s*+([a-z]+))")
+_VOCABULARY = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)?")
 _GLUED = re.compile(r"([.!?](?<=[a-z)]{2}.)[”’]?)(?=[A-Z][a-z]|[AI][ '’]|“[A-Z])")
 
 
@@ -37,7 +42,7 @@ def visible(text: str) -> str:
 
 def tidy(paragraph: str) -> str:
     """The paragraph on one line, without marks for italics or footnotes."""
-    text = visible(paragraph)
+    text = visible(_BROKEN_WORD.sub(r"\1", paragraph) if "\n" in paragraph else paragraph)
     if "[" in text or "{" in text:
         text = _NOTE_MARK.sub("", text)
     if "*" in text:
@@ -50,6 +55,26 @@ def tidy(paragraph: str) -> str:
 def _unless_a_name(word: re.Match[str]) -> str:
     """`any_thing_` is italics inside a word, but `log_file_two` is a name."""
     return word[0] if word[1] and word[3] else "".join(word.groups())
+
+
+def soften_hyphens(text: str, *, typeset: bool) -> str:
+    """Turn hyphens that only split a word at a line's end into soft ones, which `tidy` removes.
+
+    The text's own spelling elsewhere decides. Failing that, typesetting splits words and plain
+    text wraps at real hyphens.
+    """
+    if "-\n" not in text:
+        return text
+    known = set(_VOCABULARY.findall(_LINE_END_HYPHEN.sub("_", text).lower()))
+
+    def soften(found: re.Match[str]) -> str:
+        head, tail = found[1].lower(), found[2]
+        compound = not typeset or (head in known and min(len(head), len(tail)) > 3)
+        if f"{head}-{tail}" in known or (head + tail not in known and compound):
+            return found[0]
+        return found[1] + "\xad"
+
+    return _LINE_END_HYPHEN.sub(soften, text)
 
 
 def unglue(text: str) -> str:

@@ -10,6 +10,7 @@ from itertools import pairwise
 from suspense.story.blocks import Block, Document, is_ornament
 from suspense.story.files import check_length, decode
 from suspense.story.headings import is_title, parse_heading
+from suspense.story.prose import soften_hyphens
 from suspense.story.wrappers import split_thinking
 
 _FRONT_MATTER = re.compile(
@@ -50,7 +51,7 @@ def parse(text: str, inline: Callable[[str], str] = str) -> Document:
         if title := _TITLE_FIELD.search(front[2]):
             document.title = title[1].strip(" \t\"'")
         text = text[front.end() :]
-    groups = _single_spaced(list(_groups(text)))
+    groups = _single_spaced(list(_groups(soften_hyphens(text, typeset=False))))
     layout = _layout([lines for _, lines in groups])
     cited: set[str] = set()
     for gap, lines in groups:
@@ -146,17 +147,19 @@ def _starts_paragraph(paragraph: list[str], line: str, layout: _Layout) -> bool:
         return True
     if _stands_alone(above) or _stands_alone(below):
         return True
-    runs_on = _runs_on(above, below)
     if not layout.width:
-        return not runs_on or parse_heading(above) is not None
-    if runs_on:
+        return True
+    if _runs_on(above, below):
         return False
     stops_short = len(paragraph[-1]) + len(below.split(maxsplit=1)[0]) < 0.85 * layout.width
     closed = bool(_CLOSED.search(above[-6:]))
-    if stops_short and len(paragraph) == 1 and (heading := parse_heading(above)):
+    if (
+        stops_short
+        and len(paragraph) == 1
+        and (heading := parse_heading(above))
+        and (heading.sure or not heading.title or not layout.spaced)
+    ):
         return not (heading.title and below.isupper()) or parse_heading(below) is not None
-    if closed and len(line) - len(below) > len(paragraph[-1]) - len(above) and len(paragraph) > 1:
-        return not layout.spaced or paragraph[0][0].isspace()
     if layout.spaced:
         return False
     heading = parse_heading(below)
