@@ -9,7 +9,7 @@ from suspense.measures.geometry import principal_components, spread
 
 # The solver stops once it has proved its volume to be within this fraction of the least.
 # The proof is cautious where there are many dimensions, and each of its steps is costly.
-TOLERANCE = 1e-5
+TOLERANCE = 1e-7
 MANY_DIMENSIONS = 50
 TOLERANCE_IN_MANY = 1e-3
 CHECKPOINT_TOLERANCE = 2e-2

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from suspense.arrays import BoolArray, FloatArray
 from suspense.errors import InputError
-from suspense.measures.ellipsoid import opening_volumes
+from suspense.measures.ellipsoid import TOLERANCE, opening_volumes
 from suspense.measures.geometry import (
     RANK_TOLERANCE,
     novelty,
@@ -180,14 +180,14 @@ def _shortest(path: FloatArray, distinct: BoolArray, notes: list[str]) -> float:
 
 def _dynamics(added: FloatArray, size: float, unit: float, name: str, notes: list[str]) -> Dynamics:
     """`size` is that of the quantity added to, beside which a tiny change is no change."""
-    noise = 1e-9 * size
+    noise = TOLERANCE * size
     sd = cv = trend = None
     if len(added) < 3:
         notes.append(f"There are too few windows for all the dynamics of {name}.")
     if len(added) >= 2:
         deviation, mean = float(added.std(ddof=1)), abs(float(added.mean()))
         sd = deviation * unit
-        if mean > noise:
+        if mean * len(added) > noise:
             cv = deviation / mean
         else:
             notes.append(f"On average a window adds no {name}, so that has no CV.")

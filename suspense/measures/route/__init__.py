@@ -16,7 +16,8 @@ GOOD_ENOUGH = 0.005
 # More points than this are solved in parts, since a matrix of their distances passes 128 MB.
 WHOLE_UP_TO = 4000
 _SUBSETS_UP_TO = 14
-_KICKS = 3000
+# How many points the search may try moves from, for each 400 points of the path.
+_EFFORT = 120_000
 # Distances are rounded to whole numbers of this fraction of the points' spread. Ties then
 # break the same way however the points are rotated, and sums are exact.
 _UNIT = 2.0**-24
@@ -54,7 +55,7 @@ def _costs(points: FloatArray) -> FloatArray:
 def _by_proof(costs: FloatArray) -> tuple[IntArray, float]:
     nearest = costs.argsort(axis=1, kind="stable")[:, 1:7]
     search = Search(costs, nearest, greedy_order(costs, nearest))
-    search.improve(0, len(costs) // 2)
+    search.improve(0, 10 * len(costs))
     order, excess = branch_and_cut(costs, np.array(search.order))
     if excess > 0:
         other = _by_search(costs.copy(), 0)[0]
@@ -69,7 +70,7 @@ def _by_search(costs: FloatArray, good_enough: float) -> tuple[IntArray, float]:
     costs += bound.penalties[:, None]
     search = Search(costs, bound.neighbours, greedy_order(costs, bound.neighbours))
     target = bound.length * (1 + good_enough) + bound.surcharge
-    search.improve(target, _KICKS)
+    search.improve(target, _EFFORT * max(len(costs) // 400, 1))
     return np.array(search.order), max((search.length - bound.surcharge) / bound.length - 1, 0.0)
 
 

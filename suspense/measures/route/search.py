@@ -29,15 +29,13 @@ class Search:
     def order(self) -> list[int]:
         return self._path[:-1]
 
-    def improve(self, target: float, kicks: int) -> None:
-        """Search until the path is no longer than `target`, or the kicks are spent."""
+    def improve(self, target: float, effort: int) -> None:
+        """Search until the path is no longer than `target`, or `effort` points have been tried."""
         chance = random.Random(0)
         self._descend(self.order)
-        for _ in range(kicks):
-            if self.length <= target:
-                return
+        while effort > 0 and self.length > target:
             before = self.length, self._path[:], self._place[:]
-            self._descend(self._kick(chance))
+            effort -= self._descend(self._kick(chance))
             if self.length > before[0]:
                 self.length, self._path, self._place = before
 
@@ -54,12 +52,15 @@ class Search:
         self.length += sum(costs[path[cut - 1]][path[cut]] for cut in joins)
         return touched
 
-    def _descend(self, points: Iterable[int]) -> None:
-        waiting = dict.fromkeys(points)
+    def _descend(self, points: Iterable[int]) -> int:
+        """Make gainful moves around `points` until there are none. Returns the points tried."""
+        waiting, tried = dict.fromkeys(points), 0
         while waiting:
+            tried += 1
             point = waiting.popitem()[0]
             if touched := self._exchange(point, 1) or self._exchange(point, -1):
                 waiting.update(dict.fromkeys(touched))
+        return tried
 
     def _exchange(self, a: int, way: int) -> tuple[int, ...]:
         """Make the first gainful move that drops edges ab, cd, ef and adds bc, de, fa.
