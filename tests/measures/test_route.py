@@ -25,7 +25,7 @@ def test_short_paths_match_brute_force(count):
     points = np.random.default_rng(count).normal(size=(count, 3))
     best = min(length(points[[0, *way, -1]]) for way in itertools.permutations(range(1, count - 1)))
     assert checked_route(points).length == pytest.approx(best)
-    assert exact_length(points, best) == pytest.approx(best)
+    assert exact_length(points) == pytest.approx(best)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_exact_up_to_sixty(count, dimensions):
     points = np.random.default_rng(count).random((count, dimensions))
     found = checked_route(points)
     assert found.excess == 0
-    assert found.length == pytest.approx(exact_length(points, found.length), rel=1e-7)
+    assert found.length == pytest.approx(exact_length(points), rel=1e-7)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -54,14 +54,14 @@ def test_a_proof_that_runs_out_says_so(monkeypatch):
     points = np.random.default_rng(0).random((40, 2))
     found = checked_route(points)
     assert found.excess > 0
-    assert found.length == pytest.approx(exact_length(points, found.length))
+    assert found.length == pytest.approx(exact_length(points))
 
 
 @pytest.mark.parametrize(("count", "dimensions"), [(61, 2), (100, 2), (200, 300)])
 def test_search_is_within_one_percent_and_its_own_bound(count, dimensions):
     points = np.random.default_rng(1).random((count, dimensions))
     found = checked_route(points)
-    gap = found.length / exact_length(points, found.length) - 1
+    gap = found.length / exact_length(points) - 1
     assert gap <= min(0.01, found.excess + 1e-7)
 
 
