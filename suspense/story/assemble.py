@@ -116,7 +116,12 @@ def _text(body: Sequence[Block]) -> tuple[str, tuple[Cue, ...]]:
 
 
 def _left_out(blocks: Sequence[Block]) -> Iterator[LeftOut]:
-    for kind, group in groupby((b for b in blocks if not b.is_break), lambda block: block.matter):
-        if kind:
-            run = list(group)
-            yield LeftOut(kind, total_words(run), opening(" ".join(b.text for b in run[:12])))
+    """One entry for each kind, in order of first appearance."""
+    kinds: dict[str, list[Block]] = {}
+    for block in blocks:
+        if block.matter and not block.is_break:
+            kinds.setdefault(block.matter, []).append(block)
+    for kind, found in kinds.items():
+        yield LeftOut(
+            kind, total_words(found), opening(" / ".join(b.text[:300] for b in found[:12]))
+        )

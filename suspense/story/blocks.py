@@ -14,6 +14,7 @@ from suspense.story.prose import count_words, tidy
 _ORNAMENT = re.compile(
     r"[*#~=_+•·∙⁂§◆◇◊♦❖❦❧✦✧✱✻★☆○●■□※<>|^/\\\s—–―─━⸻-]+|(?:\. ?){4,}+|[-~]*+o[0O]o[-~]*+|```\w*"
 )
+_BELOW_STRUCTURE = 20  # heading levels
 _LONG_PARAGRAPH = 30  # words
 
 Role = Literal["", "chapter", "part", "subtitle", "section"]
@@ -44,6 +45,13 @@ class Block:
         self.text = tidy(text)
         self.words = count_words(self.text)
 
+    def demote(self) -> None:
+        """Rank a heading below those that the book's own structure gives."""
+        if self.level:
+            self.level += _BELOW_STRUCTURE
+            if not (self.new_page or self.heading):
+                self.role = "section"
+
     @cached_property
     def heading(self) -> Heading | None:
         return None if self.times else parse_heading(self.text)
@@ -70,6 +78,7 @@ class Block:
 class Document:
     blocks: list[Block]
     title: str = ""
+    fallback_title: str = ""  # used if the text shows none
     # Scripts and subtitles mark their own structure, so none is inferred from their lines.
     marked: bool = False
 

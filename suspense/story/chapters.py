@@ -7,20 +7,21 @@ that count up, then titles that are set alike, then page breaks.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, pairwise
 from statistics import median
 
 from suspense.errors import InputError
-from suspense.story.blocks import Block, Role
+from suspense.story.blocks import Block, Role, total_words
 from suspense.story.files import UnreadableError
 from suspense.story.headings import QUOTES, in_title_case, is_plain_title, is_title
 from suspense.story.matter import is_front_line, matter_heading
 from suspense.story.numbering import number, numbered_series, runs
 
 _BARE = ("arabic", "roman", "spelled")
-_SLUGLINE = re.compile(r"(?:INT|EXT|I/E)\b|(?:FADE|CUT) (?:IN|OUT|TO)\b")
+_SLUGLINE = re.compile(r"(?:\d+\.? )?(?:INT|EXT|I/E)[./ ]")
 _SHORTEST_CHAPTER = 40  # median words, where only the look of a line marks it as a title
 _LATEST_FIRST_TITLE = 0.15  # share of the story, likewise
 
@@ -29,7 +30,10 @@ def mark_headings(blocks: Sequence[Block]) -> None:
     _mark_worded(blocks)
     _mark_declared(blocks)
     _mark_numbered(blocks)
-    if not _numbered_or_titled(blocks):
+    sluglines = [block for block in blocks if _SLUGLINE.match(block.text) and block.text.isupper()]
+    if len(sluglines) > 1:
+        _assign(sluglines, "section")
+    elif not _numbered_or_titled(blocks):
         _mark_titles(blocks)
     _mark_named(blocks)
     _mark_subtitles(blocks)
@@ -81,7 +85,7 @@ def _mark_worded(blocks: Sequence[Block]) -> None:
 
 
 def _mark_declared(blocks: Sequence[Block]) -> None:
-    declared = [block for block in blocks if block.level and block.role != "part"]
+    declared = [block for block in blocks if block.level and block.role in ("", "chapter")]
     headings = [block for block in declared if block.role or not matter_heading(block)]
     if headings and _is_book_title(headings, blocks):
         headings.pop(0)
@@ -120,11 +124,18 @@ def _is_book_title(headings: list[Block], blocks: Sequence[Block]) -> bool:
 def _chapter_level(headings: list[Block], blocks: Sequence[Block]) -> int:
     """The top level, unless its headings only group those of the next."""
     levels = sorted({block.level for block in headings if _kind(block) != "named"})
-    below = dict(pairwise(blocks))
+    before = _words_before(blocks)
     for level, deeper in pairwise(levels):
         tops = [b for b in headings if b.level == level and _kind(b) != "named"]
         subs = [block for block in headings if block.level == deeper]
-        bare = sum(top in below and below[top].level == deeper for top in tops)
+        ends = [*(before[top] for top in tops[1:]), total_words(blocks)]
+        starts = [before[sub] for sub in subs]
+        # A part has little or nothing of its own above its first chapter.
+        bare = sum(
+            20 * (starts[at] - before[top] - top.words) < end - before[top]
+            for top, end in zip(tops, ends, strict=True)
+            if (at := bisect_left(starts, before[top])) < len(starts)
+        )
         sections = all(b.heading and not b.heading.title for b in subs) and len(runs(subs)) > 1
         if 2 * bare <= len(tops) or len(subs) <= len(tops) or sections:
             return level
@@ -173,7 +184,7 @@ def _mark_titles(blocks: Sequence[Block]) -> None:
         if not block.role
         and not block.level
         and is_title(block.text)
-        and not (_SLUGLINE.match(block.text) or is_front_line(block) or matter_heading(block))
+        and not (is_front_line(block) or matter_heading(block))
         and (below.is_prose or block.display or block.new_page)
         and not below.text[0].islower()
         and (above is None or above.text[-1] not in ",:")
@@ -202,16 +213,19 @@ def _mark_titles(blocks: Sequence[Block]) -> None:
             block.opens_chapter = block.new_page and not matter_heading(block)
 
 
+def _words_before(blocks: Sequence[Block]) -> dict[Block, int]:
+    return dict(zip(blocks, accumulate((b.words for b in blocks), initial=0), strict=False))
+
+
 def _divides(titles: Sequence[Block], blocks: Sequence[Block]) -> bool:
     """Whether these lines start near the front, and are far enough apart to head chapters."""
-    totals = list(accumulate((block.words for block in blocks), initial=0))
-    before = dict(zip(blocks, totals, strict=False))
-    starts = [*(before[title] for title in titles), totals[-1]]
+    before = _words_before(blocks)
+    starts = [*(before[title] for title in titles), total_words(blocks)]
     lead = sum(
         b.words for b in blocks[: blocks.index(titles[0])] if b.is_prose and not is_front_line(b)
     )
     framed = any(is_frame(block) for block in blocks[: blocks.index(titles[0])])
-    return (framed or lead <= _LATEST_FIRST_TITLE * totals[-1]) and (
+    return (framed or lead <= _LATEST_FIRST_TITLE * starts[-1]) and (
         median(b - a for a, b in pairwise(starts)) >= _SHORTEST_CHAPTER
     )
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from suspense.errors import InputError
@@ -59,3 +61,12 @@ def check_length(text: str) -> None:
         for start in range(0, len(text), step):
             words += len(text[start : start + step].split()) - 1
             check_words(words)
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Turn a complaint about a file into a message that names it."""
+    try:
+        yield
+    except UnreadableError as error:
+        raise InputError(f"{name} {error}") from error

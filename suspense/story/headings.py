@@ -55,6 +55,7 @@ _NAMED = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"""[.!?…—-]["'”’)\]]*$""")
+_CLOSED = re.compile(r"""(?:[.!?…:][*_"'”’)\]]*|["”’*_])$""")
 _LETTERS = re.compile(r"[^\W\d_][\w’']*")
 _SMALL_WORDS = frozenset(
     "a an the and but or nor of in on at to for from by with into upon as is de la le du van von "
@@ -134,6 +135,11 @@ def in_title_case(text: str) -> bool:
     """Whether nearly every word that a title would capitalise has a capital."""
     words = [word for word in _LETTERS.findall(text) if word not in _SMALL_WORDS]
     return bool(words) and sum(word[0].islower() for word in words) <= len(words) // 4
+
+
+def is_closed(line: str) -> bool:
+    """Whether a paragraph could end as this line does."""
+    return _CLOSED.search(line[-6:]) is not None
 
 
 def is_sentence(text: str) -> bool:

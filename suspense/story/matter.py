@@ -172,12 +172,12 @@ def mark_matter(blocks: Sequence[Block]) -> str:
 
 def _mark_sections(blocks: Sequence[Block], heads: list[int], words: int) -> None:
     for at, block in enumerate(blocks):
-        if block.role or block.matter:
+        if block.role not in ("", "section") or block.matter:
             continue
         inside = bool(heads) and heads[0] < at < heads[-1]
         if not (kind := matter_heading(block, sure=inside)):
             if inside and block.level:
-                block.role = "chapter"
+                block.role = block.role or "chapter"
             continue
         body = list(
             takewhile(lambda b: b.role not in ("chapter", "part") and not b.level, blocks[at + 1 :])
@@ -208,7 +208,7 @@ def _mark_sections(blocks: Sequence[Block], heads: list[int], words: int) -> Non
         elif size * (2 if sure else 10) <= words or (not sure and size <= _EPIGRAPH_WORDS):
             leave_out([block, *body], kind)
         elif block.level:
-            block.role = "chapter"
+            block.role = block.role or "chapter"
 
 
 def _mark_prefaces(blocks: Sequence[Block], heads: list[int], words: int) -> None:
@@ -237,6 +237,15 @@ def _mark_front(front: list[Block], words: int, headed: bool) -> str:
         found = _front_kind(block)
         if found == "dedication" and not (headed or seen or not block.is_prose):
             break
+        bylined = below is not None and _BYLINE.fullmatch(below.text) and is_front_line(below)
+        if (
+            not found
+            and bylined
+            and not block.is_prose
+            and not front[0].level
+            and (block.display or not title or seen > 2)
+        ):
+            title, found = block.text, "title page"  # an address may have come first
         if not found and not title and _is_book_title(block, headed, seen):
             title, found = _TITLE_LABEL.sub("", block.text, 1).strip('"“”'), "title page"
         if not found and not block.is_prose and (headed or _on_title_page(front[at : at + 12])):
@@ -270,9 +279,14 @@ def _is_book_title(block: Block, headed: bool, seen: int) -> bool:
 
 
 def _on_title_page(blocks: Sequence[Block]) -> bool:
-    """Whether a byline or the like is still to come, before any prose."""
+    """Whether a byline, a new page or the like is still to come, before any prose."""
     lines = takewhile(lambda block: not block.is_prose or is_front_line(block), blocks)
-    return any(block.level or _front_kind(block) in ("title page", "imprint") for block in lines)
+    return any(
+        block.level
+        or _front_kind(block) in ("title page", "imprint")
+        or (at and (block.new_page or block.role))
+        for at, block in enumerate(lines)
+    )
 
 
 def _is_epigraph(block: Block, below: Block | None) -> bool:
@@ -289,7 +303,7 @@ def _mark_back(last: list[Block], words: int) -> None:
     """`last` is the last chapter."""
     last = [block for block in last if not block.is_break]
     for at, block in enumerate(last):
-        if at and not block.role and block.words < 6 and _END.fullmatch(block.text):
+        if at and block.role in ("", "section") and block.words < 6 and _END.fullmatch(block.text):
             tail = last[at + 1 :]
             if not tail or not block.is_prose:
                 block.matter = "closing line"

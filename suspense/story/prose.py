@@ -25,7 +25,7 @@ _BROKEN_WORD = re.compile(
 )
 _LINE_END_HYPHEN = re.compile(r"\b([^\W\d_]++)-(?=[ \t]*+\n\s*+([a-z]+))")
 _VOCABULARY = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)?")
-_GLUED = re.compile(r"([.!?](?<=[a-z)]{2}.)[”’]?)(?=[A-Z][a-z]|[AI][ '’]|“[A-Z])")
+_GLUED = re.compile(r"([.!?](?<=[a-z)]{2}.)(?<!www.)[”’]?)(?=[A-Z][a-z]|[AI][ '’]|“[A-Z])")
 
 
 def count_words(text: str) -> int:
@@ -86,3 +86,15 @@ def opening(text: str, length: int = 70) -> str:
     """The start of the text on one line, cut between words."""
     start = " ".join(text[: 4 * length].split())
     return start if len(start) <= length else start[:length].rsplit(" ", 1)[0] + "…"
+
+
+def take_out(text: str, opener: str, closer: str) -> tuple[str, str]:
+    """The text without what lies between the marks, and that."""
+    kept, taken, at = [], [], 0
+    while (start := text.find(opener, at)) >= 0 and (end := text.find(closer, start + 2)) >= 0:
+        kept.append(text[at:start])
+        taken.append(text[start + 2 : end])
+        at = end + 2
+        if text[start - 1 : start] == "\n" == text[at : at + 1]:
+            at += 1  # it had a line to itself
+    return "".join([*kept, text[at:]]), " ".join(taken)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -13,9 +13,10 @@ from pathlib import Path, PureWindowsPath
 from suspense.errors import InputError
 from suspense.story.assemble import assemble
 from suspense.story.blocks import Document
-from suspense.story.files import UnreadableError, check_size, check_words, read_bytes
+from suspense.story.files import UnreadableError, check_words, naming, read_bytes
 from suspense.story.flags import find_flags
-from suspense.story.formats import plain
+from suspense.story.folder import read_folder
+from suspense.story.formats import read_document, untyped
 from suspense.story.parts import Chapter, LeftOut, Scene
 from suspense.story.prose import count_words, tidy
 from suspense.story.scenes import cut_scenes, cut_windows
@@ -24,6 +25,7 @@ from suspense.story.sentences import sentence_spans
 SCENE_WORDS = 120
 WINDOW_WORDS = 250
 _GIVEN_SCRAP_WORDS = 8
+_PATH = re.compile(r"^(?:file:|[~.]*/\S+/|[A-Za-z]:[/\\]|\\\\)|[/\\].*\.[a-z]{2,4}$")
 
 
 @dataclass(frozen=True)
@@ -43,23 +45,26 @@ class Story:
         """Read a file, a folder of chapter files, or standard input (`-`)."""
         path = Path(path)
         piped = str(path) == "-"
-        with _naming("Standard input" if piped else path.name):
-            document = plain.read(read_bytes(path))
+        if not piped and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a long name)
+            name = path.resolve().name
+            with naming(name):
+                return cls._from_document(read_folder(path), name, chapter_pattern)
+        with naming("Standard input" if piped else path.name):
+            document = read_document(read_bytes(path), path.suffix)
             return cls._from_document(document, "" if piped else path.stem, chapter_pattern)
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str, *, chapter_pattern: str | None = None) -> Story:
         """Read a file's content. The suffix of `name` gives the format."""
         file = PureWindowsPath(name)  # parts at either kind of slash
-        with _naming(file.name or "The file"):
-            check_size(len(data))
-            return cls._from_document(plain.read(data), file.stem, chapter_pattern)
+        with naming(file.name or "The file"):
+            return cls._from_document(read_document(data, file.suffix), file.stem, chapter_pattern)
 
     @classmethod
     def from_text(cls, text: str, *, title: str = "", chapter_pattern: str | None = None) -> Story:
         """Read plain text or Markdown."""
-        with _naming(title or "The text"):
-            story = cls._from_document(plain.parse(text), "", chapter_pattern)
+        with naming(title or "The text"):
+            story = cls._from_document(untyped.parse(text), "", chapter_pattern)
         return replace(story, title=title) if title else story
 
     @classmethod
@@ -80,7 +85,7 @@ class Story:
             if not isinstance(text, str) or not (words := count_words(text)):
                 raise InputError(f"Scene {len(given) + 1} has no text. Remove it.")
             given.append(Scene(text, index[number], words, scrap=words < _GIVEN_SCRAP_WORDS))
-        with _naming(title or "The story"):
+        with naming(title or "The story"):
             check_words(sum(scene.words for scene in given))
         whole = tuple(
             Chapter("", "\n".join(scene.text.strip() for scene in group))
@@ -97,7 +102,11 @@ class Story:
             raise UnreadableError(f"holds no story text, only: {kinds}.")
         if not chapters:
             raise UnreadableError("is empty: it holds no story text.")
-        return cls(title or tidy(name), chapters, left_out)
+        return cls(
+            _without_path(title) or _without_path(document.fallback_title) or tidy(name),
+            chapters,
+            left_out,
+        )
 
     @cached_property
     def words(self) -> int:
@@ -138,14 +147,11 @@ class Story:
         return cut_windows(text.replace("\n\n", "\n"), window_words)
 
 
+def _without_path(title: str) -> str:
+    """Converters often write the source file's path where the title belongs."""
+    return "" if _PATH.search(title) else tidy(title)
+
+
 def _check_positive(unit: str, words: int) -> None:
     if words < 1:
         raise InputError(f"A {unit} needs at least 1 word, not {words}. Raise --{unit}-words.")
-
-
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except UnreadableError as error:
-        raise InputError(f"{name} {error}") from error

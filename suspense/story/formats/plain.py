@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from suspense.story.blocks import Block, Document, is_ornament
-from suspense.story.files import check_length, decode
-from suspense.story.headings import is_title, parse_heading
+from suspense.story.files import check_length
+from suspense.story.headings import is_closed, is_title, parse_heading
 from suspense.story.prose import soften_hyphens
 from suspense.story.wrappers import split_thinking
 
@@ -19,14 +19,13 @@ _FRONT_MATTER = re.compile(
 _TITLE_FIELD = re.compile(r"^title\s*[:=](.*)", re.IGNORECASE | re.MULTILINE)
 _HASHES = re.compile(r"(#{1,6})(?:\s+|(?=Chapter|CHAPTER))(?=[^#\s])")
 _BOLD_LINE = re.compile(r"(\*\*\*?|__)[^*_]+\1:?")
-_CLOSED = re.compile(r"""(?:[.!?…:][*_"'”’)\]]*|["”’*_])$""")
 _NOTE_MARK = re.compile(r"[\[{]\^?(?:\d{1,3}|(?<=\^)\w{1,20})[\]}]")
 _MARKER = re.compile(
     r"^\s*+(?:(?:> ?)+(?!$)|\|(?=[A-Z]{2}))", re.MULTILINE
 )  # of a quotation or a drop cap
 _GUTENBERG = re.compile(r"\*{3} ?(?:START|END) OF")
 _NARROWEST_WRAP = 45
-_WIDEST_WRAP = 135
+WIDEST_WRAP = 135
 _CENTRED_INDENT = 12
 
 
@@ -34,10 +33,6 @@ _CENTRED_INDENT = 12
 class _Layout:
     width: int  # at which lines were wrapped; 0 if they were not
     spaced: bool  # blank lines part the paragraphs
-
-
-def read(data: bytes) -> Document:
-    return parse(decode(data))
 
 
 def parse(text: str, inline: Callable[[str], str] = str) -> Document:
@@ -85,9 +80,14 @@ def _single_spaced(groups: list[tuple[int, list[str]]]) -> list[tuple[int, list[
     if any(len(lines) > 1 for _, lines in groups):
         return groups
     lines = [group[0] for _, group in groups]
-    if _mid_sentence_breaks(lines) < max(3, len(lines) / 3):
+    if not is_wrapped(lines):
         return groups
     return list(_groups("".join("\n" * max(gap, 1) + group[0] for gap, group in groups)))
+
+
+def is_wrapped(lines: list[str]) -> bool:
+    """Whether these are the lines of wrapped paragraphs, and not paragraphs themselves."""
+    return _mid_sentence_breaks([line for line in lines if line]) >= max(3, len(lines) / 3)
 
 
 def _mid_sentence_breaks(lines: list[str]) -> int:
@@ -96,11 +96,11 @@ def _mid_sentence_breaks(lines: list[str]) -> int:
 
 def _runs_on(above: str, below: str) -> bool:
     if below.lstrip()[0].islower():
-        return not _CLOSED.search(above[-6:])
+        return not is_closed(above)
     unfinished = len(above) >= _NARROWEST_WRAP and (above[-1].islower() or above[-1] == ",")
     return (
         unfinished
-        and len(above) <= _WIDEST_WRAP
+        and len(above) <= WIDEST_WRAP
         and not (is_title(above) and (parse_heading(above) or above.istitle()))
     )
 
@@ -112,9 +112,7 @@ def _layout(groups: list[list[str]]) -> _Layout:
     width = lengths[len(lengths) * 9 // 10]
     # Where blank lines part the paragraphs, few lines inside a run stop short on a full stop.
     short = sum(
-        len(above) < 0.7 * width and bool(_CLOSED.search(above[-6:]))
-        for lines in groups
-        for above in lines[:-1]
+        len(above) < 0.7 * width and is_closed(above) for lines in groups for above in lines[:-1]
     )
     return _Layout(width, short < len(groups) / 4)
 
@@ -137,7 +135,7 @@ def _is_underlined(line: str, rule: str) -> bool:
         and set(rule) in ({"="}, {"-"})
         and len(line) < 80
         and not is_ornament(line)
-        and (rule[0] == "=" or not _CLOSED.search(line) or parse_heading(line) is not None)
+        and (rule[0] == "=" or not is_closed(line) or parse_heading(line) is not None)
     )
 
 
@@ -152,7 +150,7 @@ def _starts_paragraph(paragraph: list[str], line: str, layout: _Layout) -> bool:
     if _runs_on(above, below):
         return False
     stops_short = len(paragraph[-1]) + len(below.split(maxsplit=1)[0]) < 0.85 * layout.width
-    closed = bool(_CLOSED.search(above[-6:]))
+    closed = is_closed(above)
     if (
         stops_short
         and len(paragraph) == 1
@@ -165,7 +163,7 @@ def _starts_paragraph(paragraph: list[str], line: str, layout: _Layout) -> bool:
     heading = parse_heading(below)
     return (
         stops_short
-        or len(above) > max(_WIDEST_WRAP, 1.5 * layout.width)
+        or len(above) > max(WIDEST_WRAP, 1.5 * layout.width)
         or (closed and (line[0].isspace() or bool(heading and heading.word)))
     )
 

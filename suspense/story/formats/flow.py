@@ -1,0 +1,91 @@
+"""Gathering the paragraphs of word-processor files and web pages."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from suspense.story.blocks import Block, Document, is_ornament, scene_break
+from suspense.story.formats import plain
+from suspense.story.headings import parse_heading
+
+PAGE_BREAK = "\f"
+
+_HEADING_STYLE = re.compile(r"heading[ _]*(\d)$|chapter[ _-]*(?:title|head\w*|name|number)?$")
+_MATTER_STYLES = {
+    "contents": re.compile(r"(?:toc|contents)[ _]*(?:\d|heading)$"),
+    "caption": re.compile(r"(?:image |table )?caption$"),
+}
+_LONGEST_HEADING = 40  # words
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a paragraph is set."""
+
+    level: int = 0
+    centred: bool = False
+    bold: bool = False
+    new_page: bool = False
+    matter: str = ""
+
+
+def style_level(name: str) -> int:
+    """The heading level that a paragraph style's name implies, or 0."""
+    found = _HEADING_STYLE.match(name.lower())
+    return int(found[1] or 1) if found else 0
+
+
+def style_matter(name: str) -> str:
+    return next((kind for kind, form in _MATTER_STYLES.items() if form.match(name.lower())), "")
+
+
+class Flow:
+    """Paragraphs in reading order. Empty ones and page breaks are noted on the next."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.new_page = False
+        self._gap = 0
+
+    def add(self, text: str, look: Look) -> None:
+        self.new_page |= look.new_page
+        for count, page in enumerate(text.split(PAGE_BREAK)):
+            self.new_page |= count > 0
+            for paragraph in [page] if look.level else _paragraphs(page):
+                self._append(Block(paragraph, matter=look.matter), look)
+
+    def add_rule(self) -> None:
+        self.blocks.append(scene_break())
+
+    def _append(self, block: Block, look: Look) -> None:
+        if not block.text:
+            self._gap += 1
+            return
+        # Body text is sometimes given a heading's style by mistake.
+        if block.words <= _LONGEST_HEADING and not block.is_break:
+            block.level, block.display = look.level, look.centred or look.bold
+        block.new_page, block.gap = self.new_page, self._gap
+        self.new_page, self._gap = False, 0
+        self.blocks.append(block)
+
+    def document(self, title: str = "") -> Document:
+        blocks = self.blocks
+        if not any(b.level or b.matter for b in blocks) and plain.is_wrapped(
+            [b.text for b in blocks]
+        ):
+            # Plain text pasted in, each of its lines a paragraph.
+            blocks = plain.parse("".join("\n" * (b.gap + 1) + b.text for b in blocks)).blocks
+        return Document(blocks, title)
+
+
+def _paragraphs(text: str) -> list[str]:
+    """Part a paragraph at line breaks that stand in for paragraph marks, as those in verse do not."""
+    lines = [line.strip() for line in text.strip().split("\n")]
+    if len(lines) == 1:
+        return lines
+    if plain.is_wrapped(lines):
+        return re.split(r"\n\s*\n", text)
+    if any(not line or len(line) > plain.WIDEST_WRAP or is_ornament(line) for line in lines):
+        return lines
+    return lines if parse_heading(lines[0]) else [text]
