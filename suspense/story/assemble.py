@@ -35,7 +35,9 @@ class _Division:
 
     @property
     def title(self) -> str:
-        first, *rest = [block.text for block in self.heads if not block.is_break] or [""]
+        first, *rest = [block.text.strip("= ") for block in self.heads if not block.is_break] or [
+            ""
+        ]
         joint = " " if first.endswith((".", ":")) else ": "
         return joint.join([first, *rest])
 

@@ -15,6 +15,7 @@ _ORNAMENT = re.compile(
     r"[*#~=_+•·∙⁂§◆◇◊♦❖❦❧✦✧✱✻★☆○●■□※<>|^/\\\s—–―─━⸻-]+|(?:\. ?){4,}+|[-~]*+o[0O]o[-~]*+|```\w*"
 )
 _BELOW_STRUCTURE = 20  # heading levels
+_LONGEST_HEADING = 40  # words
 _LONG_PARAGRAPH = 30  # words
 
 Role = Literal["", "chapter", "part", "subtitle", "section"]
@@ -39,6 +40,9 @@ class Block:
 
     def __post_init__(self) -> None:
         self.rewrite(self.text)
+        # Body text is sometimes given a heading's style by mistake.
+        if self.words > _LONGEST_HEADING or (self.level and self.is_break):
+            self.level, self.display = 0, False
 
     def rewrite(self, text: str) -> None:
         self.lines = [line.strip() for line in text.split("\n") if line.strip()]

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
-from statistics import median
+from statistics import median, mode
 
 from suspense.errors import InputError
 from suspense.story.blocks import Block, Role, total_words
@@ -22,6 +21,8 @@ from suspense.story.numbering import number, numbered_series, runs
 
 _BARE = ("arabic", "roman", "spelled")
 _SLUGLINE = re.compile(r"(?:\d+\.? )?(?:INT|EXT|I/E)[./ ]")
+_NOT_IN_A_TITLE = re.compile(r"[\[\]!?]|: |[a-z]{3}\. ")
+_MOST_UNEVEN = 6  # a long chapter over a short one
 _SHORTEST_CHAPTER = 40  # median words, where only the look of a line marks it as a title
 _LATEST_FIRST_TITLE = 0.15  # share of the story, likewise
 
@@ -91,8 +92,12 @@ def _mark_declared(blocks: Sequence[Block]) -> None:
         headings.pop(0)
     if not headings:
         return
-    worded = Counter(block.level for block in headings if block.role == "chapter")
-    level = worded.most_common(1)[0][0] if worded else _chapter_level(headings, blocks)
+    worded = [block for block in headings if block.role == "chapter"]
+    # In a collection, one story's own chapters do not set the level for the rest.
+    if worded and 2 * _words_before(blocks)[worded[0]] < total_words(blocks):
+        level = mode(block.level for block in worded)
+    else:
+        level = _chapter_level(headings, blocks)
     for block in headings:
         if block.level > level:
             _assign([block], "chapter" if is_frame(block) else "section")
@@ -178,39 +183,57 @@ def _outranks(series: list[Block], chapters: list[Block], place: dict[Block, int
 def _mark_titles(blocks: Sequence[Block]) -> None:
     """Titles with no number, taken in the most marked way in which several are set."""
     usual_gap = median(block.gap for block in blocks) if blocks else 0
+    opening = next((at for at, b in enumerate(blocks) if b.is_prose and not is_front_line(b)), 0)
+    start = max(opening - 1, 0)
     candidates = [
         block
-        for above, block, below in zip([None, *blocks], blocks, blocks[1:], strict=False)
-        if not block.role
-        and not block.level
+        for above, block, below in zip(
+            [None, *blocks][start:], blocks[start:], blocks[start + 1 :], strict=False
+        )
+        if not (block.role or block.level)
         and is_title(block.text)
         and not (is_front_line(block) or matter_heading(block))
         and (below.is_prose or block.display or block.new_page)
         and not below.text[0].islower()
         and (above is None or above.text[-1] not in ",:")
     ]
-    ways: list[Callable[[Block], bool]] = [
-        lambda block: block.new_page,
-        lambda block: block.display and (is_plain_title(block.text) or block.text[-1] in "?."),
-        lambda block: (
-            block.gap > usual_gap + 1 and block.text.isupper() and block.text[0].isalpha()
-        ),
-        lambda block: block.gap > usual_gap and is_plain_title(block.text),
-        lambda block: block.text.isupper() and is_plain_title(block.text),
-        lambda block: in_title_case(block.text) and is_plain_title(block.text),
-        lambda block: block.words <= 6 and is_plain_title(block.text),
+    plain = [block for block in candidates if is_plain_title(block.text)]
+    spaced = [block for block in candidates if block.gap > usual_gap]
+    # The first title has the top of the file in place of a page break or a space.
+    top = [block for block in candidates[:1] if block is blocks[start]]
+    set_apart = [
+        top + [block for block in candidates if block.new_page],
+        [b for b in candidates if b.display and (is_plain_title(b.text) or b.text[-1] in "?.")],
+        top
+        + [b for b in spaced if b.gap > usual_gap + 1 and b.text.isupper() and b.text[0].isalpha()],
+        top + [block for block in spaced if is_plain_title(block.text)],
     ]
-    opening = next((at for at, b in enumerate(blocks) if b.is_prose and not is_front_line(b)), 0)
-    front = set(blocks[: max(opening - 1, 0)])
-    for way in ways:
-        # The first title has the top of the file in place of a page break or a space.
-        titles = [b for b in candidates if b not in front and (way(b) or b is blocks[opening - 1])]
-        if sum(map(way, titles)) and len(titles) > 1 and _divides(titles, blocks):
+    # Signs, labels and unpunctuated speech look like these too, but come at uneven intervals.
+    plain = [block for block in plain if not _NOT_IN_A_TITLE.search(block.text)]
+    worded = [
+        [block for block in plain if block.text.isupper()],
+        [block for block in plain if in_title_case(block.text)],
+        [block for block in plain if block.words <= 6] if top and len(plain) > 2 else [],
+    ]
+    for titles in [*set_apart, *(titles for titles in worded if _is_even(titles, blocks))]:
+        titles = list(dict.fromkeys(titles))
+        if len(titles) > 1 and _divides(titles, blocks):
             _assign(titles, "chapter")
             return
     if not any(block.role for block in blocks):
         for block in blocks[opening:]:
             block.opens_chapter = block.new_page and not matter_heading(block)
+
+
+def _lengths(titles: Sequence[Block], blocks: Sequence[Block]) -> list[int]:
+    before = _words_before(blocks)
+    return [b - a for a, b in pairwise([*(before[title] for title in titles), total_words(blocks)])]
+
+
+def _is_even(titles: Sequence[Block], blocks: Sequence[Block]) -> bool:
+    lengths = sorted(_lengths(titles, blocks)) if titles else [0]
+    spare = len(lengths) // 5
+    return lengths[-1 - spare] <= _MOST_UNEVEN * lengths[spare]
 
 
 def _words_before(blocks: Sequence[Block]) -> dict[Block, int]:
@@ -219,15 +242,10 @@ def _words_before(blocks: Sequence[Block]) -> dict[Block, int]:
 
 def _divides(titles: Sequence[Block], blocks: Sequence[Block]) -> bool:
     """Whether these lines start near the front, and are far enough apart to head chapters."""
-    before = _words_before(blocks)
-    starts = [*(before[title] for title in titles), total_words(blocks)]
-    lead = sum(
-        b.words for b in blocks[: blocks.index(titles[0])] if b.is_prose and not is_front_line(b)
-    )
-    framed = any(is_frame(block) for block in blocks[: blocks.index(titles[0])])
-    return (framed or lead <= _LATEST_FIRST_TITLE * starts[-1]) and (
-        median(b - a for a, b in pairwise(starts)) >= _SHORTEST_CHAPTER
-    )
+    before = blocks[: blocks.index(titles[0])]
+    lead = total_words(block for block in before if block.is_prose and not is_front_line(block))
+    early = any(map(is_frame, before)) or lead <= _LATEST_FIRST_TITLE * total_words(blocks)
+    return early and median(_lengths(titles, blocks)) >= _SHORTEST_CHAPTER
 
 
 def _mark_named(blocks: Sequence[Block]) -> None:

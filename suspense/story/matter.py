@@ -250,7 +250,13 @@ def _mark_front(front: list[Block], words: int, headed: bool) -> str:
             title, found = _TITLE_LABEL.sub("", block.text, 1).strip('"“”'), "title page"
         if not found and not block.is_prose and (headed or _on_title_page(front[at : at + 12])):
             found = (
-                "contents" if block.heading else "title page" if kind in ("", "contents") else kind
+                "contents"
+                if block.heading
+                and headed
+                and (len(block.lines) > 2 or (below and below.heading) or kind == "contents")
+                else "title page"
+                if kind in ("", "contents")
+                else kind
             )
         if not found and _is_epigraph(block, below) and (headed or seen):
             found = "epigraph"

@@ -88,6 +88,11 @@ def opening(text: str, length: int = 70) -> str:
     return start if len(start) <= length else start[:length].rsplit(" ", 1)[0] + "…"
 
 
+def ending(text: str, length: int = 70) -> str:
+    """The end of the text on one line, cut between words."""
+    return opening(text[-4 * length :][::-1], length)[::-1]
+
+
 def take_out(text: str, opener: str, closer: str) -> tuple[str, str]:
     """The text without what lies between the marks, and that."""
     kept, taken, at = [], [], 0

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from suspense.errors import InputError
 from suspense.story.assemble import assemble
@@ -17,6 +18,7 @@ from suspense.story.files import UnreadableError, check_words, naming, read_byte
 from suspense.story.flags import find_flags
 from suspense.story.folder import read_folder
 from suspense.story.formats import read_document, untyped
+from suspense.story.outline import outline
 from suspense.story.parts import Chapter, LeftOut, Scene
 from suspense.story.prose import count_words, tidy
 from suspense.story.scenes import cut_scenes, cut_windows
@@ -132,6 +134,10 @@ class Story:
     def flags(self) -> tuple[str, ...]:
         """Which of "looping" and "truncated" the text is."""
         return find_flags(self.chapters)
+
+    def outline(self) -> dict[str, Any]:
+        """What will be read and what was left out, ready for JSON."""
+        return outline(self)
 
     def recut(self, scene_words: int) -> Story:
         """The same story in scenes of another size."""

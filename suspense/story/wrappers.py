@@ -15,7 +15,7 @@ _ASSENT = (
     r"(?:sure|certainly|of course|absolutely|okay|ok|alright|all right|great|got it|no problem)"
 )
 _AGREES = re.compile(
-    rf"{_ASSENT}(?: thing)?[!,.]|i(?:[’']d| would|[’']m| am)(?: be)? (?:happy|glad|delighted|love) to|what an? \w+ (?:prompt|idea|premise)",
+    rf"{_ASSENT}(?: thing)?[!,.]|i(?:[’']d| would|[’']m| am)(?: be)? (?:happy|glad|delighted|love) to|(?:what|that[’']s|ah,)(?: quite)? an? [\w -]{{1,30}} (?:prompt|premise)!|what an? \w+ idea!",
     re.IGNORECASE,
 )
 _ONLY_AGREES = re.compile(rf"{_ASSENT}(?: thing)?!(?: here (?:you go|it is)[!.:])?", re.IGNORECASE)
@@ -33,7 +33,7 @@ _WORD_COUNT = re.compile(
     re.IGNORECASE,
 )
 _OFFER = re.compile(
-    r"\W*(?:(?:i )?hope (?:you|this|that)|(?:please |just )?let me know|would you like|do you want me|want me to|shall i|"
+    r"\W*(?:how (?:was|is|does|do you like)\b[^?]{1,30}\? .*let me know|(?:i )?hope (?:you|this|that)|(?:please |just )?let me know|would you like|do you want me|want me to|shall i|"
     r"if you(?:[’']d| would)? (?:like|want)|feel free|i can (?:also )?|i[’']m happy to|happy to|is there anything|"
     r"(?:author[’']s )?note:|this (?:story|piece|scene|version|draft)\b(?=.*\b(?:prompt|words|let me know|explores|aims))|thanks? (?:you )?for reading)",
     re.IGNORECASE,

@@ -16,7 +16,6 @@ _MATTER_STYLES = {
     "contents": re.compile(r"(?:toc|contents)[ _]*(?:\d|heading)$"),
     "caption": re.compile(r"(?:image |table )?caption$"),
 }
-_LONGEST_HEADING = 40  # words
 
 
 @dataclass(frozen=True)
@@ -53,18 +52,17 @@ class Flow:
         for count, page in enumerate(text.split(PAGE_BREAK)):
             self.new_page |= count > 0
             for paragraph in [page] if look.level else _paragraphs(page):
-                self._append(Block(paragraph, matter=look.matter), look)
+                self._append(
+                    Block(paragraph, look.level, look.centred or look.bold, matter=look.matter)
+                )
 
     def add_rule(self) -> None:
         self.blocks.append(scene_break())
 
-    def _append(self, block: Block, look: Look) -> None:
+    def _append(self, block: Block) -> None:
         if not block.text:
             self._gap += 1
             return
-        # Body text is sometimes given a heading's style by mistake.
-        if block.words <= _LONGEST_HEADING and not block.is_break:
-            block.level, block.display = look.level, look.centred or look.bold
         block.new_page, block.gap = self.new_page, self._gap
         self.new_page, self._gap = False, 0
         self.blocks.append(block)

@@ -177,7 +177,8 @@ def _stands_alone(line: str) -> bool:
 def _block(lines: list[str], gap: int, inline: Callable[[str], str]) -> Block:
     first = lines[0].lstrip()
     if hashes := _HASHES.match(first):
-        return Block(inline(first[hashes.end() :].rstrip("# ")), level=len(hashes[1]), gap=gap)
+        text = inline(first[hashes.end() :].rstrip("# "))
+        return Block(text, level=len(hashes[1]), gap=gap)
     if len(lines) == 2 and _is_underlined(*lines):
         return Block(inline(first), level=1 if lines[1][0] == "=" else 2, gap=gap)
     if is_ornament(first):
