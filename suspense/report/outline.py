@@ -80,9 +80,7 @@ def _left_out(pieces: list[dict[str, Any]], width: int) -> Table:
 def _notes(outline: dict[str, Any]) -> list[str]:
     notes = [_FLAGS[flag] for flag in outline["flags"]]
     if scraps := sum(chapter["scraps"] for chapter in outline["chapters"]):
-        notes.append(
-            f"Too short to read reliably, so never ranked as an ending or a twist: {_count(scraps, 'scene')}."
-        )
+        notes.append(f"Too short to be ranked as an ending or a twist: {_count(scraps, 'scene')}.")
     if len(outline["chapters"]) == 1 and outline["words"] > _LONG_FOR_ONE_CHAPTER:
         notes.append(
             "No chapters were found. If it has some, give their headings with --chapter-pattern."

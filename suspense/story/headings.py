@@ -31,7 +31,8 @@ _BELOW_100 = rf"(?:(?:{_TENS.replace(' ', '|')})y[- ])?(?:{_SPELLED})"
 _NUMBER = (
     r"(?:(?P<arabic>\d{1,4})(?:st|nd|rd|th)?"
     r"|(?P<roman>(?=[clxvi])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3}))(?<=[clxvi])"
-    rf"|(?P<spelled>(?:(?:{_SPELLED}) )?hundred(?:(?: and)? {_BELOW_100})?|{_BELOW_100}|last|final))"
+    rf"|(?P<spelled>(?:(?:{_SPELLED}) )?hundred(?:(?: and)? {_BELOW_100})?|{_BELOW_100}|last"
+    r"|final))"
     r"(?![\w’'])"
 )
 _PARTS = ("book", "part", "volume", "vol", "phase", "period", "narrative", "season", "act", "arc")
@@ -57,10 +58,11 @@ _NAMED = re.compile(
 _SENTENCE_END = re.compile(r"""[.!?…—-]["'”’)\]]*$""")
 _CLOSED = re.compile(r"""(?:[.!?…:][*_"'”’)\]]*|["”’*_])$""")
 _LETTERS = re.compile(r"[^\W\d_][\w’']*")
-_SMALL_WORDS = frozenset(
+_SMALL = (
     "a an the and but or nor of in on at to for from by with into upon as is de la le du van von "
-    "der over under after before between through about".split()
+    "der over under after before between through about"
 )
+_SMALL_WORDS = frozenset(_SMALL.split())
 _LONGEST_HEADING = 300  # characters
 _LONGEST_TITLE = 14  # words
 

@@ -26,17 +26,26 @@ _NOTE = _pattern(r"\[(?:footnote|sidenote|transcriber|editor[’']s note|project
 _INLINE_NOTE = _pattern(r"\[(?:footnote|sidenote|illustration)(?: \w{1,3})?(?::[^\[\]]*+)?\]")
 _END = _pattern(r"\W*(?:the end|finis|fin|(?-i:END)|end of (?:the )?(?:book|story|novel))\W*")
 _PART_END = _pattern(
-    r"\W*(?:the )?end of (?:the \w+ (?:book|part|volume)|(?:book|part|volume|vol\.|chapter|phase) (?:the )?\w+)\W*"
+    r"\W*(?:the )?end of (?:the \w+ (?:book|part|volume)|(?:book|part|volume|vol\.|chapter"
+    r"|phase) (?:the )?\w+)\W*"
 )
 
 # Headings of matter wherever they stand, and those that a story might use for itself.
 _MATTER_HEADINGS = {
     "acknowledgements": r"acknowledge?ments?",
     "about the author": r"about the (?:author|publisher|translator|illustrator|type)s?",
-    "other books": r"(?:also|other (?:books|works|titles)|more books|books) by\b.*|by the same author|praise for .*",
+    "other books": (
+        r"(?:also|other (?:books|works|titles)|more books|books) by\b.*|by the same author"
+        r"|praise for .*"
+    ),
     "author's note": r"(?:an? )?(?:author[’']?s[’']? notes?|note from the author|historical note)",
-    "editor's note": r"(?:original )?(?:transcriber|translator|publisher)[’']?s[’']? notes?|a note on the text",
-    "licence": r"colophon|imprint|uncopyright|copyright(?: page| notice)?|.*project gutenberg.{0,3} license",
+    "editor's note": (
+        r"(?:original )?(?:transcriber|translator|publisher)[’']?s[’']? notes?|a note on the text"
+    ),
+    "licence": (
+        r"colophon|imprint|uncopyright|copyright(?: page| notice)?"
+        r"|.*project gutenberg.{0,3} license"
+    ),
     "title page": r"(?:half[ -]?)?title[ -]?page",
     "afterword": r"afterword",
     "notes": r"(?:foot|end)-?notes|endnote 1",
@@ -46,7 +55,9 @@ _DOUBTFUL_HEADINGS = {
     "epigraph": r"epigraph",
     "title page": r"cover",
     "licence": r"licen[cs]e",
-    "notes": r"notes|glossary|index|bibliography|appendix\b.*|dramatis person.e?|cast of characters",
+    "notes": (
+        r"notes|glossary|index|bibliography|appendix\b.*|dramatis person.e?|cast of characters"
+    ),
 }
 _HEADINGS = [
     (kind, _pattern(rf"(?:{words})[.:]?"), table is _MATTER_HEADINGS)
@@ -55,7 +66,8 @@ _HEADINGS = [
 ]
 _IMPRINT = _pattern(
     r"©|^\W*copyright\b(?:.{0,60}\b\d{4}| \(c\)| by)|all rights reserved|\bisbn\b[ :-]*\d|"
-    r"^(?:first )?(?:published|printed|typeset) (?:by|in|at|\d)|^(?:produced|transcribed|scanned) (?:by|from)\b|"
+    r"^(?:first )?(?:published|printed|typeset) (?:by|in|at|\d)|^(?:produced|transcribed"
+    r"|scanned) (?:by|from)\b|"
     r"\bthis (?:e-?text|e-?book|edition)\b|no part of this (?:book|publication|work)|"
     r"^this (?:\w+ )?is a work of fiction|creative commons|^licensed under|project gutenberg|"
     r"^(?:original )?transcriber[’']?s notes?\b|^cover (?:design|art|illustration)\b|"
@@ -66,12 +78,16 @@ _BYLINE = re.compile(
     r"|(?i:author(?::| of) .+|a (?:novel|novella|short story|romance)))"
 )
 _DETAILS = _pattern(
-    r"(?:(?:about|approx\w*\.?|word count:?) )?[\d,]+ words\.?|word count:? [\d,]+|(?:\S+ ){0,14}\S+@\w+\.\w+\S*"
+    r"(?:(?:about|approx\w*\.?|word count:?) )?[\d,]+ words\.?|word count:? [\d,]+"
+    r"|(?:\S+ ){0,14}\S+@\w+\.\w+\S*"
 )
 _DEDICATION = re.compile(
-    r"(?i:dedicated to|this (?:book|story|novel) is (?:\w+ )?(?:dedicated|for)|in (?:loving )?memory of)\b.*"
-    r"|(?:For|To|FOR|TO)(?: (?i:my|our|all|everyone|those|the memory of)(?: [\w’'-]+){1,4}|(?: (?:and|&|[A-Z][\w.’'-]*+)){1,8})"
-    r"(?:[.,]?|[,:—–-]+ ?(?:who|whose|with|without|my|always|and|for|in|as always|because|[A-Z])\b.*)"
+    r"(?i:dedicated to|this (?:book|story|novel) is (?:\w+ )?(?:dedicated|for)"
+    r"|in (?:loving )?memory of)\b.*"
+    r"|(?:For|To|FOR|TO)(?: (?i:my|our|all|everyone|those|the memory of)(?: [\w’'-]+){1,4}"
+    r"|(?: (?:and|&|[A-Z][\w.’'-]*+)){1,8})"
+    r"(?:[.,]?|[,:—–-]+ ?(?:who|whose|with|without|my|always|and|for|in|as always|because"
+    r"|[A-Z])\b.*)"
 )
 _ATTRIBUTION = re.compile(r"(?:[—–―]|--) ?[A-Z][^—–]{1,80}$")
 _TITLE_LABEL = _pattern(r"title: *")
@@ -197,7 +213,8 @@ def _mark_sections(blocks: Sequence[Block], heads: list[int], words: int) -> Non
                     *(
                         b
                         for b in body[:1]
-                        if b.words <= _EPIGRAPH_WORDS < size or len(body) == 1 and 2 * size < words
+                        if b.words <= _EPIGRAPH_WORDS < size
+                        or (len(body) == 1 and 2 * size < words)
                     ),
                 ],
                 kind,

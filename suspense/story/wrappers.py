@@ -10,39 +10,54 @@ from suspense.story.headings import QUOTES
 _THINKING = re.compile(r"\s*+<(think|thinking|reasoning|thought)>", re.IGNORECASE)
 _THINKING_END = re.compile(r"</(?:think|thinking|reasoning|thought)>", re.IGNORECASE)
 
-_PIECE = r"(?:story|tale|scene|chapter|piece|draft|narrative|version|attempt|take|fiction|response|excerpt|continuation)\b"
+_PIECE = (
+    r"(?:story|tale|scene|chapter|piece|draft|narrative|version|attempt|take|fiction|response"
+    r"|excerpt|continuation)\b"
+)
 _ASSENT = (
     r"(?:sure|certainly|of course|absolutely|okay|ok|alright|all right|great|got it|no problem)"
 )
 _AGREES = re.compile(
-    rf"{_ASSENT}(?: thing)?[!,.]|i(?:[’']d| would|[’']m| am)(?: be)? (?:happy|glad|delighted|love) to|(?:what|that[’']s|ah,)(?: quite)? an? [\w -]{{1,30}} (?:prompt|premise)!|what an? \w+ idea!",
+    rf"{_ASSENT}(?: thing)?[!,.]|i(?:[’']d| would|[’']m| am)(?: be)? (?:happy|glad|delighted"
+    rf"|love) to|(?:what|that[’']s|ah,)(?: quite)? an? [\w -]{{1,30}} (?:prompt|premise)!"
+    r"|what an? \w+ idea!",
     re.IGNORECASE,
 )
 _ONLY_AGREES = re.compile(rf"{_ASSENT}(?: thing)?!(?: here (?:you go|it is)[!.:])?", re.IGNORECASE)
 _PRESENTS = re.compile(
-    rf"\b(?:here(?:[’']s| is)|below is|i(?:[’']ve| have) (?:written|crafted)|i(?:[’']ll| will| can|) (?:write|craft)|to (?:write|craft|help you with))"
+    r"\b(?:here(?:[’']s| is)|below is|i(?:[’']ve| have) (?:written|crafted)|i(?:[’']ll| will"
+    r"| can|) (?:write|craft)|to (?:write|craft|help you with))"
     rf" (?P<article>an?|your|my|the|one)\b[^.!?:]{{0,80}}?\b{_PIECE}|here (?:you go|it is):",
     re.IGNORECASE,
 )
 _REQUEST = re.compile(
-    r"\b(?:(?:your|the|this|given) (?:\w+ )?prompt|your request|you (?:requested|asked for|provided)|as requested|\d[\d,]*[- ]words?)\b",
+    r"\b(?:(?:your|the|this|given) (?:\w+ )?prompt|your request|you (?:requested|asked for"
+    r"|provided)|as requested|\d[\d,]*[- ]words?)\b",
     re.IGNORECASE,
 )
 _WORD_COUNT = re.compile(
-    r"\W*(?:(?:total |final |approx\w*\.? )?word count\b\W*(?:\w+\W+){0,2}\d.{0,200}|(?:(?:approx\w*|about|exactly|total)\W+)?\d[\d,]* words\W*)",
+    r"\W*(?:(?:total |final |approx\w*\.? )?word count\b\W*(?:\w+\W+){0,2}\d.{0,200}"
+    r"|(?:(?:approx\w*|about|exactly|total)\W+)?\d[\d,]* words\W*)",
     re.IGNORECASE,
 )
 _OFFER = re.compile(
-    r"\W*(?:how (?:was|is|does|do you like)\b[^?]{1,30}\? .*let me know|(?:i )?hope (?:you|this|that)|(?:please |just )?let me know|would you like|do you want me|want me to|shall i|"
-    r"if you(?:[’']d| would)? (?:like|want)|feel free|i can (?:also )?|i[’']m happy to|happy to|is there anything|"
-    r"(?:author[’']s )?note:|this (?:story|piece|scene|version|draft)\b(?=.*\b(?:prompt|words|let me know|explores|aims))|thanks? (?:you )?for reading)",
+    r"\W*(?:how (?:was|is|does|do you like)\b[^?]{1,30}\? .*let me know|(?:i )?hope (?:you|this"
+    r"|that)|(?:please |just )?let me know|would you like|do you want me|want me to|shall i|"
+    r"if you(?:[’']d| would)? (?:like|want)|feel free|i can (?:also )?|i[’']m happy to|happy to"
+    r"|is there anything|"
+    r"(?:author[’']s )?note:|this (?:story|piece|scene|version|draft)\b(?=.*\b(?:prompt|words"
+    r"|let me know|explores|aims))|thanks? (?:you )?for reading)",
     re.IGNORECASE,
 )
 _ABOUT_THE_TEXT = re.compile(
-    r"\b(?:(?:this|the|another) (?:short )?(?:story|piece|draft)|prompt|(?:any|make|some) (?:\w+ )?(?:changes|edits)|revis(?:e|ions?)|"
-    r"adjust\w*|tweak\w*|expand\w*|rewrite|shorten|word count|feedback|(?:me to|i can|shall i) continue|"
-    r"(?:different|darker|alternat\w+|another|happier|longer|shorter) (?:ending|tone|version|style)|the (?:tone|ending|pacing)|"
-    r"(?:make|like) it (?:longer|shorter|darker)|else i can help|for reading\W*$|enjoy(?:ed)? (?:it|this)\W*$)",
+    r"\b(?:(?:this|the|another) (?:short )?(?:story|piece|draft)|prompt|(?:any|make"
+    r"|some) (?:\w+ )?(?:changes|edits)|revis(?:e|ions?)|"
+    r"adjust\w*|tweak\w*|expand\w*|rewrite|shorten|word count|feedback|(?:me to|i can"
+    r"|shall i) continue|"
+    r"(?:different|darker|alternat\w+|another|happier|longer|shorter) (?:ending|tone|version"
+    r"|style)|the (?:tone|ending|pacing)|"
+    r"(?:make|like) it (?:longer|shorter|darker)|else i can help|for reading\W*$"
+    r"|enjoy(?:ed)? (?:it|this)\W*$)",
     re.IGNORECASE,
 )
 _PREAMBLE_WORDS = 80

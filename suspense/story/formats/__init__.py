@@ -1,4 +1,4 @@
-"""One module to a file format. Each listed here has `read(data) -> Document`, and is imported when needed."""
+"""File formats. Each module listed here has `read(data) -> Document`, and loads when needed."""
 
 from __future__ import annotations
 

@@ -28,9 +28,7 @@ def read(data: bytes) -> Document:
     ]
     notes = [_text(paragraph) for paragraph in root.iterfind(".//ScriptNote//Paragraph")]
     elements = [("title page", " ".join(front)), ("note", " ".join(notes))]
-    for paragraph in root.xpath(
-        "Content/Paragraph | Content/Paragraph/DualDialogue/Paragraph | Content/DualDialogue/Paragraph"
-    ):
+    for paragraph in root.xpath("Content/Paragraph | Content//DualDialogue/Paragraph"):
         kind = paragraph.get("Type", "action").lower()
         kind = "note" if kind.startswith(_NOT_PRINTED) else kind
         elements.append(("scene heading" if kind == "shot" else kind, _text(paragraph)))

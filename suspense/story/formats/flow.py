@@ -78,7 +78,7 @@ class Flow:
 
 
 def _paragraphs(text: str) -> list[str]:
-    """Part a paragraph at line breaks that stand in for paragraph marks, as those in verse do not."""
+    """Part a paragraph at line breaks that stand in for paragraph marks, unlike those of verse."""
     lines = [line.strip() for line in text.strip().split("\n")]
     if len(lines) == 1:
         return lines

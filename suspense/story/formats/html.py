@@ -13,13 +13,12 @@ from suspense.story.formats import plain
 from suspense.story.formats.archive import check_markup
 from suspense.story.formats.flow import Flow, Look
 
-_BLOCKS = frozenset(
+_BLOCK_TAGS = (
     "p div section article main body blockquote li dd dt tr pre center address header footer aside "
-    "nav figure figcaption caption hgroup table ul ol dl hr h1 h2 h3 h4 h5 h6".split()
+    "nav figure figcaption caption hgroup table ul ol dl hr h1 h2 h3 h4 h5 h6"
 )
-_UNREAD = frozenset(
-    "head script style template noscript svg math del rt rp button select textarea iframe".split()
-)
+_UNREAD_TAGS = "head script style template noscript svg del rt rp button select textarea iframe"
+_BLOCKS, _UNREAD = frozenset(_BLOCK_TAGS.split()), frozenset(_UNREAD_TAGS.split())
 _UNREAD_TYPES = frozenset(
     {"noteref", "pagebreak", "backlink", "pagenum", "pageno", "fnanchor", "footnote-ref"}
 )

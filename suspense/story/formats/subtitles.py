@@ -14,7 +14,8 @@ from suspense.story.headings import is_closed
 _TIME = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"^[ \t]*{_TIME}[ \t]*--?>[ \t]*{_TIME}.*\n?", re.MULTILINE)
 _TAG = re.compile(
-    r"</?(?:[biucv]|font|lang|ruby|rt|span|\d+:[\d:.]+)(?:[ .][^<>\n]*)?>|\{(?:\\[^{}\n]*|/?[biu])\}",
+    r"</?(?:[biucv]|font|lang|ruby|rt|span|\d+:[\d:.]+)(?:[ .][^<>\n]*)?>|\{(?:\\[^{}\n]*"
+    r"|/?[biu])\}",
     re.IGNORECASE,
 )
 _NOT_SPOKEN = re.compile(r"\n\s*\n(?:NOTE|STYLE|REGION)\b")
