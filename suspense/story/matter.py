@@ -56,7 +56,8 @@ _DOUBTFUL_HEADINGS = {
     "title page": r"cover",
     "licence": r"licen[cs]e",
     "notes": (
-        r"notes|glossary|index|bibliography|appendix\b.*|dramatis person.e?|cast of characters"
+        r"notes|glossary|index|bibliography|sources|references|authorities|appendix\b.*"
+        r"|dramatis person.e?|cast of characters"
     ),
 }
 _HEADINGS = [
@@ -96,6 +97,7 @@ _ABOUT_THE_BOOK = _pattern(
     r"\b(?:this (?:little )?(?:book|novel|volume|work|story|tale)|editions?|authors?|readers?|"
     r"publish\w+|novel(?:s|ists?)?|writers?|written|literary|literature|fiction|critics?|stories)\b"
 )
+_CLOSING_NOTE = re.compile(r"(?:NOTE|Note)[.:]")
 _FRONT_LINE_WORDS = 150
 _EPIGRAPH_WORDS = 60
 _NOTE_WORDS = 300
@@ -337,6 +339,8 @@ def _mark_back(last: list[Block], words: int) -> None:
             ):
                 leave_out(tail, "back matter")
     for block in reversed(last[1:]):
+        if _CLOSING_NOTE.match(block.text) and _ABOUT_THE_BOOK.search(block.text):
+            leave_out([block], "author's note")
         if not block.matter and _front_kind(block) != "imprint":
             break
         leave_out([block], "imprint")
