@@ -19,23 +19,33 @@ class UnreadableError(InputError):
 
 def decode(data: bytes) -> str:
     """The text in whichever encoding it was saved, with no byte-order mark and LF line ends."""
+    text = data.decode(encoding_of(data), errors="replace")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoding_of(data: bytes) -> str:
     import chardet
 
     encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
     if encoding is None:
         raise UnreadableError("is not text. Save it as UTF-8 text.")
-    text = data.decode(encoding, errors="replace")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return encoding
 
 
 def read_bytes(path: Path) -> bytes:
     """The file's content; `-` is standard input."""
-    try:
+    with opening_errors():
         if str(path) == "-":
             return sys.stdin.buffer.read(MAX_BYTES + 1)
         check_size(path.stat().st_size)
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
+
+
+@contextmanager
+def opening_errors() -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError:
         raise UnreadableError("does not exist. Check the name and the folder.") from None
     except OSError as error:
