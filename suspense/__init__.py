@@ -1,1 +1,47 @@
-"""Measure what a story does to its reader."""
+"""Measure what a story does to its reader.
+
+Each name is imported on first use, so that the command starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from suspense.analysis import Analysis as Analysis
+    from suspense.errors import InputError as InputError
+    from suspense.measures.path import PathShape as PathShape
+    from suspense.measures.path import path_shape as path_shape
+    from suspense.reading import Reader as Reader
+    from suspense.reading import Reading as Reading
+    from suspense.reading import StateSpace as StateSpace
+    from suspense.reading.fitted import FittedReader as FittedReader
+    from suspense.scoring import analyze as analyze
+    from suspense.scoring import analyze_many as analyze_many
+    from suspense.settings import Settings as Settings
+    from suspense.story import Story as Story
+
+_HOMES = {
+    "Analysis": "analysis",
+    "FittedReader": "reading.fitted",
+    "InputError": "errors",
+    "PathShape": "measures.path",
+    "Reader": "reading",
+    "Reading": "reading",
+    "Settings": "settings",
+    "StateSpace": "reading",
+    "Story": "story",
+    "analyze": "scoring",
+    "analyze_many": "scoring",
+    "path_shape": "measures.path",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'suspense' has no attribute {name!r}")
+    return getattr(import_module(f"suspense.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -1,0 +1,41 @@
+"""`suspense analyze`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from suspense.cli.options import AsJson, ChapterPattern, StoryFile, analysis_of, takes_settings
+
+if TYPE_CHECKING:
+    from suspense.settings import Settings
+
+
+@takes_settings
+def command(
+    file: StoryFile,
+    settings: "Settings",
+    as_json: AsJson = False,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a table with a row for each scene.")
+    ] = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.json", help="Save the analysis, to open without the model."),
+    ] = None,
+    chapter_pattern: ChapterPattern = None,
+) -> None:
+    """Measure a story's suspense, twists, predictability and shape."""
+    from suspense.output import check_outputs
+    from suspense.report.terminal import show_analysis
+
+    check_outputs([csv, save], [file])
+    analysis = analysis_of(file, settings, chapter_pattern)
+    if save:
+        analysis.save(save)
+    if csv:
+        analysis.to_csv(csv)
+    if as_json:
+        print(analysis.to_json())
+    else:
+        show_analysis(analysis)

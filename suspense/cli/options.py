@@ -1,0 +1,94 @@
+"""The arguments and options that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from suspense.analysis import Analysis
+    from suspense.settings import Settings
+
+StoryFile = Annotated[
+    Path,
+    typer.Argument(
+        help="A manuscript, a folder of chapter files, a saved analysis, or - for standard input."
+    ),
+]
+ChapterPattern = Annotated[
+    str | None,
+    typer.Option(
+        metavar="REGEX", help="Lines that start with this head chapters, in place of detection."
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+
+
+def _settings(
+    states: Annotated[
+        str | None, typer.Option(metavar="SPACE", help="plot (the default) or emotion.")
+    ] = None,
+    reader: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A reader saved by `suspense fit`.")
+    ] = None,
+    model_dir: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A folder that holds the reader's language model."),
+    ] = None,
+    scene_words: Annotated[
+        int | None, typer.Option(help="The usual length of a scene, in words.  [default: 120]")
+    ] = None,
+    window_words: Annotated[int, typer.Option(help="The length of a window of the path.")] = 250,
+    pivot: Annotated[str, typer.Option(metavar="jsd|kl", help="The pivot's divergence.")] = "jsd",
+    device: Annotated[
+        str | None, typer.Option(help="cpu, cuda or mps.  [default: the fastest]")
+    ] = None,
+    precision: Annotated[
+        str | None, typer.Option(help="int8, bfloat16 or float32.  [default: the fastest]")
+    ] = None,
+    cache: Annotated[bool, typer.Option(help="Keep and reuse the model's work.")] = True,
+) -> "Settings":
+    options = dict(locals())
+    from suspense.settings import Settings
+
+    return Settings(**options)
+
+
+def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command every option of `Settings`. It receives them as its `settings` argument."""
+    shared = inspect.signature(_settings).parameters
+    own = dict(inspect.signature(command).parameters)
+    del own["settings"]
+
+    @wraps(command, assigned=("__module__", "__name__", "__doc__"))
+    def run(**given: Any) -> None:
+        command(settings=_settings(**{name: given.pop(name) for name in shared}), **given)
+
+    parameters = {
+        name: parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for name, parameter in (own | shared).items()
+    }
+    run.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
+    run.__annotations__ = {name: parameter.annotation for name, parameter in parameters.items()}
+    return run
+
+
+def analysis_of(file: Path, settings: "Settings", chapter_pattern: str | None = None) -> "Analysis":
+    """A saved analysis as it stands, or a story's, with a progress bar while the model reads."""
+    from suspense import Analysis, Settings, Story, analyze
+    from suspense.errors import InputError
+    from suspense.report.console import progress_bar
+
+    if file.suffix.lower() == ".json":
+        if settings != Settings(cache=settings.cache) or chapter_pattern:
+            raise InputError(
+                f"{file.name} is a saved analysis, and keeps the settings that it was made with. "
+                "To change them, name the manuscript."
+            )
+        return Analysis.load(file)
+    story = Story.from_file(file, chapter_pattern=chapter_pattern)
+    with progress_bar(f"Reading {story.words:,} words") as progress:
+        return analyze(story, settings, progress=progress)
