@@ -1,0 +1,1 @@
+"""Many stories: batches, comparisons, regression and experiments."""
