@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from suspense.analysis import Analysis as Analysis
     from suspense.errors import InputError as InputError
+    from suspense.from_states import analyze_states as analyze_states
     from suspense.measures.path import PathShape as PathShape
     from suspense.measures.path import path_shape as path_shape
     from suspense.reading import Reader as Reader
@@ -32,6 +33,7 @@ _HOMES = {
     "Story": "story",
     "analyze": "scoring",
     "analyze_many": "scoring",
+    "analyze_states": "from_states",
     "path_shape": "measures.path",
 }
 __all__ = list(_HOMES)

@@ -25,6 +25,21 @@ ChapterPattern = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+FromStates = Annotated[
+    bool,
+    typer.Option("--from-states", help="Read a table with a distribution for each step, not text."),
+]
+StateColumns = Annotated[
+    str | None,
+    typer.Option(metavar="A,B,...", help="With --from-states: the columns that are the states."),
+]
+Smoothing = Annotated[
+    int | None,
+    typer.Option(
+        metavar="STEPS",
+        help="With --from-states: the rolling mean's width.  [default: 20 for frames, else 1]",
+    ),
+]
 
 
 def _settings(
@@ -74,6 +89,23 @@ def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
     run.__annotations__ = {name: parameter.annotation for name, parameter in parameters.items()}
     return run
+
+
+def table_options(
+    from_states: bool, columns: str | None, smoothing: int | None, settings: "Settings"
+) -> dict[str, Any] | None:
+    """The keywords of `analyze_states`, or None for text. Refuses what would go unused."""
+    from suspense import InputError, Settings
+
+    if not from_states:
+        if columns is not None or smoothing is not None:
+            raise InputError("--state-columns and --smoothing are for tables. Add --from-states.")
+        return None
+    if settings != Settings(pivot=settings.pivot, cache=settings.cache):
+        raise InputError(
+            "--from-states reads no text. Of the reading options, only --pivot applies."
+        )
+    return {"columns": columns, "smoothing": smoothing, "pivot": settings.pivot}
 
 
 def analysis_of(file: Path, settings: "Settings", chapter_pattern: str | None = None) -> "Analysis":

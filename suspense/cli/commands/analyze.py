@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from suspense.cli.options import AsJson, ChapterPattern, StoryFile, analysis_of, takes_settings
+from suspense.cli.options import (
+    AsJson,
+    ChapterPattern,
+    FromStates,
+    Smoothing,
+    StateColumns,
+    StoryFile,
+    analysis_of,
+    table_options,
+    takes_settings,
+)
 
 if TYPE_CHECKING:
     from suspense.settings import Settings
@@ -24,13 +34,20 @@ def command(
         typer.Option(metavar="FILE.json", help="Save the analysis, to open without the model."),
     ] = None,
     chapter_pattern: ChapterPattern = None,
+    from_states: FromStates = False,
+    state_columns: StateColumns = None,
+    smoothing: Smoothing = None,
 ) -> None:
     """Measure a story's suspense, twists, predictability and shape."""
+    from suspense.from_states import analyze_states
     from suspense.output import check_outputs
     from suspense.report.terminal import show_analysis
 
     check_outputs([csv, save], [file])
-    analysis = analysis_of(file, settings, chapter_pattern)
+    if table := table_options(from_states, state_columns, smoothing, settings):
+        analysis = analyze_states(file, **table)
+    else:
+        analysis = analysis_of(file, settings, chapter_pattern)
     if save:
         analysis.save(save)
     if csv:

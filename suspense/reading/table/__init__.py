@@ -1,0 +1,1 @@
+"""Readings from a table of states, which may come from any medium."""
