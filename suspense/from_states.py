@@ -1,4 +1,4 @@
-"""The analysis of a table of states, by the pipeline for TV of Schulz, Patrício and Odijk (2024)."""
+"""A table of states, analysed by the pipeline for TV of Schulz, Patrício and Odijk (2024)."""
 
 from __future__ import annotations
 

@@ -102,9 +102,7 @@ def table_options(
             raise InputError("--state-columns and --smoothing are for tables. Add --from-states.")
         return None
     if settings != Settings(pivot=settings.pivot, cache=settings.cache):
-        raise InputError(
-            "--from-states reads no text. Of the reading options, only --pivot applies."
-        )
+        raise InputError("--from-states reads no text: it takes --pivot, but no reader option.")
     return {"columns": columns, "smoothing": smoothing, "pivot": settings.pivot}
 
 
