@@ -3,7 +3,8 @@
     python scripts/evaluate_chapters.py DATA
 
 chapter_answers.json gives, for each novel, the line of every chapter's heading and the story's last
-line. It is model-labelled, with a pattern written for each book and not with the detector.
+line. The answers are model-checked against the texts, with a pattern written for each book and not
+with the detector. The rules were developed on these books, so expect less on others.
 """
 
 from __future__ import annotations

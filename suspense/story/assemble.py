@@ -8,14 +8,16 @@ from itertools import groupby
 from statistics import median
 
 from suspense.story.blocks import Block, Document, leave_out, total_words
-from suspense.story.chapters import is_frame, mark_headings, split_at_pattern
+from suspense.story.boilerplate import mark_boilerplate
+from suspense.story.chapters import mark_headings, split_at_pattern
 from suspense.story.contents import mark_contents
-from suspense.story.matter import mark_boilerplate, mark_matter
+from suspense.story.matter import mark_matter
 from suspense.story.parts import Chapter, Cue, LeftOut
 from suspense.story.prose import opening
 from suspense.story.wrappers import mark_wrappers
 
 _PART_EPIGRAPH_WORDS = 100
+_TITLE_PAGE_WORDS = 25
 
 
 @dataclass
@@ -93,7 +95,11 @@ def _chapters(divisions: list[_Division]) -> Iterator[Chapter]:
         if not size:
             leave_out(division.heads, "heading with no text")
             continue
-        if division.heads and is_frame(division.heads[0]):
+        first = not any(sizes[:at]) and size < min(_TITLE_PAGE_WORDS, usual / 20)
+        if first and division.heads and not any(block.is_prose for block in division.body):
+            leave_out([*division.heads, *division.body], "title page")
+            continue
+        if division.heads and division.heads[0].is_frame:
             part = ""
         text, cues = _text(division.body)
         yield Chapter(division.title, text, "" if division.is_part else part, cues)

@@ -14,8 +14,9 @@ from suspense.story.prose import count_words, tidy
 _ORNAMENT = re.compile(
     r"[*#~=_+•·∙⁂§◆◇◊♦❖❦❧✦✧✱✻★☆○●■□※<>|^/\\\s—–―─━⸻-]+|(?:\. ?){4,}+|[-~]*+o[0O]o[-~]*+|```\w*"
 )
+_CHAT_TURN = re.compile(r"(?:Human|Assistant|User|AI): ")  # after ### in many prompt formats
 _BELOW_STRUCTURE = 20  # heading levels
-_LONGEST_HEADING = 40  # words
+_LONG_HEADING, _LONGEST_HEADING = 20, 40  # words
 _LONG_PARAGRAPH = 30  # words
 
 Role = Literal["", "chapter", "part", "subtitle", "section"]
@@ -41,8 +42,13 @@ class Block:
     def __post_init__(self) -> None:
         self.rewrite(self.text)
         # Body text is sometimes given a heading's style by mistake.
-        if self.words > _LONGEST_HEADING or (self.level and self.is_break):
+        if self.words > _LONGEST_HEADING or (self.level and (self.is_break or self._is_speech)):
             self.level, self.display = 0, False
+
+    @property
+    def _is_speech(self) -> bool:
+        long = self.words > _LONG_HEADING and is_sentence(self.text) and not self.heading
+        return long or _CHAT_TURN.match(self.text) is not None
 
     def rewrite(self, text: str) -> None:
         self.lines = [line.strip() for line in text.split("\n") if line.strip()]
@@ -59,6 +65,10 @@ class Block:
     @cached_property
     def heading(self) -> Heading | None:
         return None if self.times else parse_heading(self.text)
+
+    @property
+    def is_frame(self) -> bool:
+        return self.heading is not None and self.heading.word.startswith(("prolog", "epilog"))
 
     @cached_property
     def is_break(self) -> bool:
@@ -102,3 +112,8 @@ def total_words(blocks: Iterable[Block]) -> int:
 def leave_out(blocks: Iterable[Block], kind: str) -> None:
     for block in blocks:
         block.matter = block.matter or kind
+
+
+def assign(blocks: Iterable[Block], role: Role) -> None:
+    for block in blocks:
+        block.role = block.role or role

@@ -9,33 +9,34 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from statistics import median, mode
 
 from suspense.errors import InputError
-from suspense.story.blocks import Block, Role, total_words
+from suspense.story.blocks import Block, Role, assign, total_words
 from suspense.story.files import UnreadableError
 from suspense.story.headings import QUOTES, in_title_case, is_plain_title, is_title
-from suspense.story.matter import is_front_line, matter_heading
+from suspense.story.labels import is_front_line, matter_heading
 from suspense.story.numbering import number, numbered_series, runs
+from suspense.story.titles import divides, lengths, mark_titles, words_before
 
 _BARE = ("arabic", "roman", "spelled")
 _SLUGLINE = re.compile(r"(?:\d+\.? )?(?:INT|EXT|I/E)[./ ]")
-_NOT_IN_A_TITLE = re.compile(r"[\[\]!?]|: |[a-z]{3}\. ")
-_MOST_UNEVEN = 6  # a long chapter over a short one
-_SHORTEST_CHAPTER = 40  # median words, where only the look of a line marks it as a title
-_LATEST_FIRST_TITLE = 0.15  # share of the story, likewise
+_SHORTEST_COUNT = 20  # words between "One." and "Two.": fewer, and someone is counting
+_BYLINE_WORDS = 25  # with a subtitle and a date
+_LONG_SECTION = 1200  # median words: numbered divisions that are longer are chapters
 
 
 def mark_headings(blocks: Sequence[Block]) -> None:
     _mark_worded(blocks)
     _mark_declared(blocks)
     _mark_numbered(blocks)
+    _mark_strays(blocks)
     sluglines = [block for block in blocks if _SLUGLINE.match(block.text) and block.text.isupper()]
     if len(sluglines) > 1:
-        _assign(sluglines, "section")
+        assign(sluglines, "section")
     elif not _numbered_or_titled(blocks):
-        _mark_titles(blocks)
+        mark_titles(blocks)
     _mark_named(blocks)
     _mark_subtitles(blocks)
 
@@ -63,11 +64,6 @@ def split_at_pattern(blocks: Iterable[Block], pattern: str) -> list[Block]:
     return marked
 
 
-def _assign(blocks: Iterable[Block], role: Role) -> None:
-    for block in blocks:
-        block.role = block.role or role
-
-
 def _kind(block: Block) -> str:
     return block.heading.kind if block.heading else ""
 
@@ -80,9 +76,10 @@ def _mark_worded(blocks: Sequence[Block]) -> None:
     roles: tuple[Role, ...] = ("part", "chapter")
     for role in roles:
         found = [block for block in blocks if _kind(block) == role]
-        _assign((b for b in found if b.heading and (b.heading.sure or b.level or b.display)), role)
+        assign((b for b in found if b.heading and (b.heading.sure or b.level or b.display)), role)
         for series in numbered_series(blocks, [role]):
-            _assign(series, role)
+            if len(series) > 2 or number(series[-1]) - number(series[0]) == 1:
+                assign(series, role)
 
 
 def _mark_declared(blocks: Sequence[Block]) -> None:
@@ -94,19 +91,15 @@ def _mark_declared(blocks: Sequence[Block]) -> None:
         return
     worded = [block for block in headings if block.role == "chapter"]
     # In a collection, one story's own chapters do not set the level for the rest.
-    if worded and 2 * _words_before(blocks)[worded[0]] < total_words(blocks):
+    if worded and 2 * words_before(blocks)[worded[0]] < total_words(blocks):
         level = mode(block.level for block in worded)
     else:
         level = _chapter_level(headings, blocks)
     for block in headings:
         if block.level > level:
-            _assign([block], "chapter" if is_frame(block) else "section")
+            assign([block], "chapter" if block.is_frame else "section")
         else:
-            _assign([block], "chapter" if block.level == level or block.heading else "part")
-
-
-def is_frame(block: Block) -> bool:
-    return block.heading is not None and block.heading.word.startswith(("prolog", "epilog"))
+            assign([block], "chapter" if block.level == level or block.heading else "part")
 
 
 def _is_book_title(headings: list[Block], blocks: Sequence[Block]) -> bool:
@@ -122,14 +115,14 @@ def _is_book_title(headings: list[Block], blocks: Sequence[Block]) -> bool:
     return (
         rest[0].level <= first.level
         and all(not block.is_prose or is_front_line(block) for block in under)
-        and (not under or any(map(is_front_line, under)))
+        and (not under or any(map(is_front_line, under)) or total_words(under) < _BYLINE_WORDS)
     )
 
 
 def _chapter_level(headings: list[Block], blocks: Sequence[Block]) -> int:
     """The top level, unless its headings only group those of the next."""
     levels = sorted({block.level for block in headings if _kind(block) != "named"})
-    before = _words_before(blocks)
+    before = words_before(blocks)
     for level, deeper in pairwise(levels):
         tops = [b for b in headings if b.level == level and _kind(b) != "named"]
         subs = [block for block in headings if block.level == deeper]
@@ -157,19 +150,55 @@ def _mark_numbered(blocks: Sequence[Block]) -> None:
     )
     for series in found:
         chapters = _numbered_or_titled(blocks)
+        spoken = _kind(series[0]) == "spelled" and series[0].text.endswith(".")
+        if spoken and median(lengths(series, blocks)[:-1]) < _SHORTEST_COUNT:
+            continue
         if _kind(series[0]) == "minor":
             first = place[chapters[0]] if chapters else len(blocks)
             early = [block for block in series if place[block] < first]
-            if len(early) > 1 and _divides(early, blocks[:first]):
-                _assign(early, "chapter")
+            if len(early) > 1 and divides(early, blocks[:first]):
+                assign(early, "chapter")
         elif chapters and not _outranks(series, chapters, place):
-            _assign((b for b in series if b.heading and not b.heading.title), "section")
-        elif not any(block.is_prose for block in series) or _divides(series, blocks):
-            parted = runs(series)
-            for run in parted:
-                lead = above.get(run[0])
-                framed = len(parted) > 1 and lead is not None and is_frame(lead)
-                _assign(run, "section" if framed else "chapter")
+            assign((b for b in series if b.heading and not b.heading.title), "section")
+        elif not any(block.is_prose for block in series) or divides(series, blocks):
+            _mark_runs(series, above, blocks)
+
+
+def _mark_runs(series: list[Block], above: dict[Block, Block], blocks: Sequence[Block]) -> None:
+    """Numbers that start again under each title are its sections or, if long, a part's chapters."""
+    parted = runs(series)
+    leads = [above[run[0]] for run in parted if run[0] in above]
+    if (
+        1
+        < len(parted)
+        == sum(not b.role and not b.heading and is_plain_title(b.text) for b in leads)
+    ):
+        short = median(lengths(series, blocks)) < _LONG_SECTION
+        assign(leads, "chapter" if short else "part")
+        assign(series, "section" if short else "chapter")
+    for run in parted:
+        framed = len(parted) > 1 and run[0] in above and above[run[0]].is_frame
+        assign(run, "section" if framed else "chapter")
+
+
+def _mark_strays(blocks: Sequence[Block]) -> None:
+    """Headings that a writer set differently from the rest."""
+    chapters = _numbered_or_titled(blocks)
+    styled = any(block.level for block in chapters)
+    numerals = {_kind(block) for block in chapters}
+    following = dict(pairwise(chapters))
+    last = None
+    for above, block, below in zip(blocks, blocks[1:], blocks[2:], strict=False):
+        last = above if above in following else last
+        if block.role or block.level or block.is_prose or not chapters:
+            continue
+        if _kind(block) in _BARE:
+            fills = last and number(last) + 1 == number(block) == number(following[last]) - 1
+            opens = above.role == "part" and number(block) == 1 and _kind(block) in numerals
+            assign([block] if (fills and number(block) > 1) or opens else [], "chapter")
+        elif styled and last and block.new_page and block.display and below.is_prose:
+            titled = is_title(block.text) and not (matter_heading(block) or is_front_line(block))
+            assign([block] if titled else [], "chapter")
 
 
 def _outranks(series: list[Block], chapters: list[Block], place: dict[Block, int]) -> bool:
@@ -180,85 +209,17 @@ def _outranks(series: list[Block], chapters: list[Block], place: dict[Block, int
     return all(number(a) < number(b) for a, b in pairwise(together)) and number(together[0]) > 0
 
 
-def _mark_titles(blocks: Sequence[Block]) -> None:
-    """Titles with no number, taken in the most marked way in which several are set."""
-    usual_gap = median(block.gap for block in blocks) if blocks else 0
-    opening = next((at for at, b in enumerate(blocks) if b.is_prose and not is_front_line(b)), 0)
-    start = max(opening - 1, 0)
-    candidates = [
-        block
-        for above, block, below in zip(
-            [None, *blocks][start:], blocks[start:], blocks[start + 1 :], strict=False
-        )
-        if not (block.role or block.level)
-        and is_title(block.text)
-        and not (is_front_line(block) or matter_heading(block))
-        and (below.is_prose or block.display or block.new_page)
-        and not below.text[0].islower()
-        and (above is None or above.text[-1] not in ",:")
-    ]
-    plain = [block for block in candidates if is_plain_title(block.text)]
-    spaced = [block for block in candidates if block.gap > usual_gap]
-    # The first title has the top of the file in place of a page break or a space.
-    top = [block for block in candidates[:1] if block is blocks[start]]
-    set_apart = [
-        top + [block for block in candidates if block.new_page],
-        [b for b in candidates if b.display and (is_plain_title(b.text) or b.text[-1] in "?.")],
-        top
-        + [b for b in spaced if b.gap > usual_gap + 1 and b.text.isupper() and b.text[0].isalpha()],
-        top + [block for block in spaced if is_plain_title(block.text)],
-    ]
-    # Signs, labels and unpunctuated speech look like these too, but come at uneven intervals.
-    plain = [block for block in plain if not _NOT_IN_A_TITLE.search(block.text)]
-    worded = [
-        [block for block in plain if block.text.isupper()],
-        [block for block in plain if in_title_case(block.text)],
-        [block for block in plain if block.words <= 6] if top and len(plain) > 2 else [],
-    ]
-    for titles in [*set_apart, *(titles for titles in worded if _is_even(titles, blocks))]:
-        titles = list(dict.fromkeys(titles))
-        if len(titles) > 1 and _divides(titles, blocks):
-            _assign(titles, "chapter")
-            return
-    if not any(block.role for block in blocks):
-        for block in blocks[opening:]:
-            block.opens_chapter = block.new_page and not matter_heading(block)
-
-
-def _lengths(titles: Sequence[Block], blocks: Sequence[Block]) -> list[int]:
-    before = _words_before(blocks)
-    return [b - a for a, b in pairwise([*(before[title] for title in titles), total_words(blocks)])]
-
-
-def _is_even(titles: Sequence[Block], blocks: Sequence[Block]) -> bool:
-    lengths = sorted(_lengths(titles, blocks)) if titles else [0]
-    spare = len(lengths) // 5
-    return lengths[-1 - spare] <= _MOST_UNEVEN * lengths[spare]
-
-
-def _words_before(blocks: Sequence[Block]) -> dict[Block, int]:
-    return dict(zip(blocks, accumulate((b.words for b in blocks), initial=0), strict=False))
-
-
-def _divides(titles: Sequence[Block], blocks: Sequence[Block]) -> bool:
-    """Whether these lines start near the front, and are far enough apart to head chapters."""
-    before = blocks[: blocks.index(titles[0])]
-    lead = total_words(block for block in before if block.is_prose and not is_front_line(block))
-    early = any(map(is_frame, before)) or lead <= _LATEST_FIRST_TITLE * total_words(blocks)
-    return early and median(_lengths(titles, blocks)) >= _SHORTEST_CHAPTER
-
-
 def _mark_named(blocks: Sequence[Block]) -> None:
     spaced = sum(block.gap > 0 for block in blocks if block.role == "chapter") > 1
     for above, block in zip([None, *blocks], blocks, strict=False):
         heading = block.heading
         if not heading or heading.kind != "named" or block.role or block.text.islower():
             continue
-        if above and spaced and not block.gap and not is_frame(block):
+        if above and spaced and not block.gap and not block.is_frame:
             continue
-        if above and above.role == "chapter" and not is_frame(above):
+        if above and above.role == "chapter" and not above.is_frame:
             continue  # the title of a numbered chapter
-        if is_frame(block) or block.text.isupper() or is_plain_title(block.text) or block.gap > 1:
+        if block.is_frame or block.text.isupper() or is_plain_title(block.text) or block.gap > 1:
             block.role = "chapter"
 
 

@@ -11,6 +11,8 @@ from suspense.errors import InputError
 
 MAX_WORDS = 5_000_000
 MAX_BYTES = 500_000_000
+# Terminals and old editors leave these in text, where a few would pass for binary data.
+_STRAY_CODES = bytes.maketrans(b"\a\b\v\f\x1a\x1b", b" " * 6)
 
 
 class UnreadableError(InputError):
@@ -26,6 +28,7 @@ def decode(data: bytes) -> str:
 def encoding_of(data: bytes) -> str:
     import chardet
 
+    data = data.translate(_STRAY_CODES)
     encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
     if encoding is None:
         raise UnreadableError("is not text. Save it as UTF-8 text.")

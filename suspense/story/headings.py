@@ -29,7 +29,7 @@ _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 _SPELLED = "|".join(sorted(_NUMBER_WORDS, key=len, reverse=True))
 _BELOW_100 = rf"(?:(?:{_TENS.replace(' ', '|')})y[- ])?(?:{_SPELLED})"
 _NUMBER = (
-    r"(?:(?P<arabic>\d{1,4})(?:st|nd|rd|th)?"
+    r"(?:(?P<arabic>\d{1,4})(?:st|nd|rd|th|(?<=[r ]\d)[a-d]|(?<=r \d\d)[a-d])?"
     r"|(?P<roman>(?=[clxvi])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3}))(?<=[clxvi])"
     rf"|(?P<spelled>(?:(?:{_SPELLED}) )?hundred(?:(?: and)? {_BELOW_100})?|{_BELOW_100}|last"
     r"|final))"
@@ -40,18 +40,26 @@ _CHAPTERS = ("chapter", "chap", "ch", "episode", "ep", "stave", "canto")
 # These number chapters in some books, and in others only things inside a chapter.
 _MINOR = ("letter", "day", "night", "scene", "section", "entry")
 _KEYWORD = "(?P<word>" + "|".join(_PARTS + _CHAPTERS + _MINOR) + ")"
-_REST = r"(?P<joint>[\s.:,)\]|—–~*=-]*+)(?P<title>.*)"
+_DINGBATS = "•·【】\u2500-\u27bf"
+_ORNAMENTS = rf"[\[(—–~*={_DINGBATS} -]*+"
+_REST = rf"(?P<joint>[\s.:,)\]|—–~*={_DINGBATS}-]*+)(?P<title>.*)"
+# The "Book 2, " of "Book 2, Chapter 5", which heads a chapter and not a part.
+_OF_A_PART = re.compile(
+    rf"(?:{'|'.join(_PARTS)})\.? ?\w{{1,12}}[\s.:,|—–-]+(?=(?:{'|'.join(_CHAPTERS)})\.? \w)",
+    re.IGNORECASE,
+)
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
-        rf"[\[(—–~*= -]*+{_KEYWORD}\.?\s*(?:the |no\. |#)?(?<![a-z]){_NUMBER}{_REST}",
-        rf"(?:the )?(?=\w+(?:st|nd|rd|th)\b){_NUMBER} {_KEYWORD}\b{_REST}",
-        rf"[\[(—–~*=§# -]*+(?P<word>){_NUMBER}{_REST}",
+        rf"{_ORNAMENTS}{_KEYWORD}\.?\s*(?:the |no\. |#)?(?<![a-z]){_NUMBER}{_REST}",
+        rf"(?:the )?(?=\w+(?:st|nd|rd|th)\b|final){_NUMBER} {_KEYWORD}\b{_REST}",
+        rf"{_ORNAMENTS}[§# ]*+(?P<word>){_NUMBER}{_REST}",
     )
 ]
 _NAMED = re.compile(
     r"(?:the )?(?P<word>prologue?|epilogue?|interlude|prelude|finale|conclusion|coda|intermezzo|"
-    r"induction|introduction|introductory|foreword|preface|(?:author[’']s|editor[’']s) preface)"
+    r"induction|introduction|introductory|foreword|preface|(?:author[’']s|editor[’']s) preface|"
+    r"(?:bonus|extra) chapter)"
     r"(?: (?:\d|[IVX]{1,4}|one|two|three))?(?:\.?|\s*(?:[:.—–]|--?)\s*(?P<title>\S.*))",
     re.IGNORECASE,
 )
@@ -86,6 +94,8 @@ def parse_heading(line: str) -> Heading | None:
         return None
     if (named := _NAMED.fullmatch(line)) and not is_sentence(title := named["title"] or ""):
         return Heading("named", named["word"].lower().split()[-1], None, title, sure=True)
+    if (part := _OF_A_PART.match(line)) and (chapter := parse_heading(line[part.end() :])):
+        return chapter
     found = next(filter(None, (form.fullmatch(line) for form in _FORMS)), None)
     if found is None:
         return None

@@ -11,160 +11,33 @@ from itertools import pairwise, takewhile
 
 from suspense.story.blocks import Block, leave_out, total_words
 from suspense.story.headings import in_title_case, is_plain_title, is_title
-
-
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
-
-
-_GUTENBERG_START = _pattern(
-    r"\W*start of (?:the |this )?project gutenberg|\W*end\W*the small print"
+from suspense.story.labels import (
+    BYLINE,
+    FRONT_LINE_WORDS,
+    front_kind,
+    is_front_line,
+    matter_heading,
 )
-_GUTENBERG_END = _pattern(r"\W*end of (?:the |this )?project gutenberg|\W*start: full license")
-_PICTURE = _pattern(r"\[(?:illustration|picture|frontispiece|image|map|decoration)(?:[:.\]]| \d)")
-_NOTE = _pattern(r"\[(?:footnote|sidenote|transcriber|editor[’']s note|project gutenberg)")
-_INLINE_NOTE = _pattern(r"\[(?:footnote|sidenote|illustration)(?: \w{1,3})?(?::[^\[\]]*+)?\]")
-_END = _pattern(r"\W*(?:the end|finis|fin|(?-i:END)|end of (?:the )?(?:book|story|novel))\W*")
-_PART_END = _pattern(
+from suspense.story.prose import pattern, tidy
+
+_END = pattern(
+    r"\W*(?:the end|finis|fin|(?-i:END)|end of (?:the )?(?:book|story|novel)|to be continued)\W*"
+)
+_PART_END = pattern(
     r"\W*(?:the )?end of (?:the \w+ (?:book|part|volume)|(?:book|part|volume|vol\.|chapter"
     r"|phase) (?:the )?\w+)\W*"
 )
 
-# Headings of matter wherever they stand, and those that a story might use for itself.
-_MATTER_HEADINGS = {
-    "acknowledgements": r"acknowledge?ments?",
-    "about the author": r"about the (?:author|publisher|translator|illustrator|type)s?",
-    "other books": (
-        r"(?:also|other (?:books|works|titles)|more books|books) by\b.*|by the same author"
-        r"|praise for .*"
-    ),
-    "author's note": r"(?:an? )?(?:author[’']?s[’']? notes?|note from the author|historical note)",
-    "editor's note": (
-        r"(?:original )?(?:transcriber|translator|publisher)[’']?s[’']? notes?|a note on the text"
-    ),
-    "licence": (
-        r"colophon|imprint|uncopyright|copyright(?: page| notice)?"
-        r"|.*project gutenberg.{0,3} license"
-    ),
-    "title page": r"(?:half[ -]?)?title[ -]?page",
-    "afterword": r"afterword",
-    "notes": r"(?:foot|end)-?notes|endnote 1",
-}
-_DOUBTFUL_HEADINGS = {
-    "dedication": r"dedication",
-    "epigraph": r"epigraph",
-    "title page": r"cover",
-    "licence": r"licen[cs]e",
-    "notes": (
-        r"notes|glossary|index|bibliography|sources|references|authorities|appendix\b.*"
-        r"|dramatis person.e?|cast of characters"
-    ),
-}
-_HEADINGS = [
-    (kind, _pattern(rf"(?:{words})[.:]?"), table is _MATTER_HEADINGS)
-    for table in (_MATTER_HEADINGS, _DOUBTFUL_HEADINGS)
-    for kind, words in table.items()
-]
-_IMPRINT = _pattern(
-    r"©|^\W*copyright\b(?:.{0,60}\b\d{4}| \(c\)| by)|all rights reserved|\bisbn\b[ :-]*\d|"
-    r"^(?:first )?(?:published|printed|typeset) (?:by|in|at|\d)|^(?:produced|transcribed"
-    r"|scanned) (?:by|from)\b|"
-    r"\bthis (?:e-?text|e-?book|edition)\b|no part of this (?:book|publication|work)|"
-    r"^this (?:\w+ )?is a work of fiction|creative commons|^licensed under|project gutenberg|"
-    r"^(?:original )?transcriber[’']?s notes?\b|^cover (?:design|art|illustration)\b|"
-    r"^(?:first|second|third) (?:\w+ )?(?:edition|printing)\W*(?:\w+ )?\d*\W*$"
-)
-_BYLINE = re.compile(
-    r"(?:(?:[Aa] \w+ |[Ww]ritten |[Tt]ranslated |[Ii]llustrated )?(?:by|By|BY)(?::? (?P<name>.+))?"
-    r"|(?i:author(?::| of) .+|a (?:novel|novella|short story|romance)))"
-)
-_DETAILS = _pattern(
-    r"(?:(?:about|approx\w*\.?|word count:?) )?[\d,]+ words\.?|word count:? [\d,]+"
-    r"|(?:\S+ ){0,14}\S+@\w+\.\w+\S*"
-)
-_DEDICATION = re.compile(
-    r"(?i:dedicated to|this (?:book|story|novel) is (?:\w+ )?(?:dedicated|for)"
-    r"|in (?:loving )?memory of)\b.*"
-    r"|(?:For|To|FOR|TO)(?: (?i:my|our|all|everyone|those|the memory of)(?: [\w’'-]+){1,4}"
-    r"|(?: (?:and|&|[A-Z][\w.’'-]*+)){1,8})"
-    r"(?:[.,]?|[,:—–-]+ ?(?:who|whose|with|without|my|always|and|for|in|as always|because"
-    r"|[A-Z])\b.*)"
-)
 _ATTRIBUTION = re.compile(r"(?:[—–―]|--) ?[A-Z][^—–]{1,80}$")
-_TITLE_LABEL = _pattern(r"title: *")
+_TITLE_LABEL = pattern(r"title: *")
 _PREFACES = ("preface", "foreword", "introduction")
-_ABOUT_THE_BOOK = _pattern(
+_ABOUT_THE_BOOK = pattern(
     r"\b(?:this (?:little )?(?:book|novel|volume|work|story|tale)|editions?|authors?|readers?|"
     r"publish\w+|novel(?:s|ists?)?|writers?|written|literary|literature|fiction|critics?|stories)\b"
 )
 _CLOSING_NOTE = re.compile(r"(?:NOTE|Note)[.:]")
-_FRONT_LINE_WORDS = 150
 _EPIGRAPH_WORDS = 60
 _NOTE_WORDS = 300
-
-
-def mark_boilerplate(blocks: list[Block]) -> list[Block]:
-    """Project Gutenberg's header and footer, captions and bracketed notes."""
-    starts = [at for at, block in enumerate(blocks) if _GUTENBERG_START.match(block.text[:80])]
-    begin = starts[0] + 1 if starts and starts[0] < len(blocks) - 1 else 0
-    ends = (
-        at for at in range(max(begin, 1), len(blocks)) if _GUTENBERG_END.match(blocks[at].text[:80])
-    )
-    leave_out(blocks[:begin], "Project Gutenberg header")
-    leave_out(blocks[next(ends, len(blocks)) :], "Project Gutenberg footer")
-    marked = []
-    for at, block in enumerate(blocks):
-        marked.append(block)
-        if block.matter or "[" not in block.text:
-            continue
-        if _PICTURE.match(block.text) or _NOTE.match(block.text):
-            leave_out(
-                _bracketed(blocks[at : at + 8]), "note" if _NOTE.match(block.text) else "caption"
-            )
-        if not block.matter and (notes := _INLINE_NOTE.findall(block.text)):
-            block.rewrite(_INLINE_NOTE.sub("", block.text))
-            marked.append(Block(" ".join(notes), matter="note"))
-    return marked
-
-
-def _bracketed(blocks: Sequence[Block]) -> Sequence[Block]:
-    depth = 0
-    for count, block in enumerate(blocks, 1):
-        depth += block.text.count("[") - block.text.count("]")
-        if depth <= 0:
-            return blocks[:count] if block.text.rstrip(".").endswith("]") else []
-    return []
-
-
-def matter_heading(block: Block, *, sure: bool = False) -> str:
-    """The kind of matter that this line heads, if any."""
-    text = block.text
-    if block.words > 10 or not (
-        block.level or in_title_case(text) or is_plain_title(text.rstrip(":"))
-    ):
-        return ""
-    return next(
-        (kind for kind, form, certain in _HEADINGS if certain >= sure and form.fullmatch(text)), ""
-    )
-
-
-def is_front_line(block: Block) -> bool:
-    return bool(_front_kind(block))
-
-
-def _front_kind(block: Block) -> str:
-    text = block.text
-    if block.words > _FRONT_LINE_WORDS:
-        return ""
-    if text[0] not in "\"“‘'" and _IMPRINT.search(text):
-        return "imprint"
-    byline = _BYLINE.fullmatch(text)
-    name = byline["name"] if byline else None
-    if byline and (not name or (name[0].isupper() and in_title_case(name) and block.words < 12)):
-        return "title page"
-    if block.words < 20 and _DETAILS.fullmatch(text):
-        return "title page"
-    return "dedication" if block.words <= 40 and _DEDICATION.fullmatch(text) else ""
 
 
 def mark_matter(blocks: Sequence[Block]) -> str:
@@ -207,6 +80,7 @@ def _mark_sections(blocks: Sequence[Block], heads: list[int], words: int) -> Non
             if heads
             else not any(b.is_prose and not b.matter and not is_front_line(b) for b in blocks[:at])
         )
+        set_apart = in_front or block.level or block.display
         if in_front and (kind in ("dedication", "epigraph") or 2 * size > words):
             # The story may follow with no heading of its own.
             leave_out(
@@ -224,7 +98,9 @@ def _mark_sections(blocks: Sequence[Block], heads: list[int], words: int) -> Non
         elif inside and not block.level:
             body = list(takewhile(lambda b: not b.is_break, body))
             leave_out([block, *body] if total_words(body) <= _NOTE_WORDS else [], kind)
-        elif size * (2 if sure else 10) <= words or (not sure and size <= _EPIGRAPH_WORDS):
+        elif size * (2 if sure else 10) <= words or (
+            not sure and size <= _EPIGRAPH_WORDS and set_apart
+        ):
             leave_out([block, *body], kind)
         elif block.level:
             block.role = block.role or "chapter"
@@ -253,10 +129,10 @@ def _mark_front(front: list[Block], words: int, headed: bool) -> str:
             continue
         if not headed and below is None:
             break
-        found = _front_kind(block)
+        found = front_kind(block)
         if found == "dedication" and not (headed or seen or not block.is_prose):
             break
-        bylined = below is not None and _BYLINE.fullmatch(below.text) and is_front_line(below)
+        bylined = below is not None and BYLINE.fullmatch(below.text) and is_front_line(below)
         if (
             not found
             and bylined
@@ -266,7 +142,7 @@ def _mark_front(front: list[Block], words: int, headed: bool) -> str:
         ):
             title, found = block.text, "title page"  # an address may have come first
         if not found and not title and _is_book_title(block, headed, seen):
-            title, found = _TITLE_LABEL.sub("", block.text, 1).strip('"“”'), "title page"
+            title, found = _title_of(block), "title page"
         if not found and not block.is_prose and (headed or _on_title_page(front[at : at + 12])):
             found = (
                 "contents"
@@ -283,7 +159,7 @@ def _mark_front(front: list[Block], words: int, headed: bool) -> str:
             # In a long book, a few more lines belong with the title page or the note above them.
             rest = total_words(b for b in front[at:] if b.is_prose and not is_front_line(b))
             continues = kind in ("imprint", "dedication") and block.gap < 2 and not block.new_page
-            if rest <= min(_FRONT_LINE_WORDS if continues else _EPIGRAPH_WORDS / 2, words / 50):
+            if rest <= min(FRONT_LINE_WORDS if continues else _EPIGRAPH_WORDS / 2, words / 50):
                 found = kind if continues else "epigraph"
         if not found and kind == "epigraph" and _ATTRIBUTION.match(block.text):
             found = kind
@@ -292,6 +168,11 @@ def _mark_front(front: list[Block], words: int, headed: bool) -> str:
         block.matter = kind = found
         seen += 1
     return title.rstrip(".") if title.isupper() else title
+
+
+def _title_of(block: Block) -> str:
+    lines = takewhile(lambda line: not BYLINE.fullmatch(line), block.lines[1:])
+    return _TITLE_LABEL.sub("", tidy("\n".join([block.lines[0], *lines])), 1).strip('"“”')
 
 
 def _is_book_title(block: Block, headed: bool, seen: int) -> bool:
@@ -308,7 +189,7 @@ def _on_title_page(blocks: Sequence[Block]) -> bool:
     lines = takewhile(lambda block: not block.is_prose or is_front_line(block), blocks)
     return any(
         block.level
-        or _front_kind(block) in ("title page", "imprint")
+        or front_kind(block) in ("title page", "imprint")
         or (at and (block.new_page or block.role))
         for at, block in enumerate(lines)
     )
@@ -341,6 +222,6 @@ def _mark_back(last: list[Block], words: int) -> None:
     for block in reversed(last[1:]):
         if _CLOSING_NOTE.match(block.text) and _ABOUT_THE_BOOK.search(block.text):
             leave_out([block], "author's note")
-        if not block.matter and _front_kind(block) != "imprint":
+        if not block.matter and front_kind(block) != "imprint":
             break
         leave_out([block], "imprint")

@@ -25,7 +25,13 @@ _BROKEN_WORD = re.compile(
 )
 _LINE_END_HYPHEN = re.compile(r"\b([^\W\d_]++)-(?=[ \t]*+\n\s*+([a-z]+))")
 _VOCABULARY = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)?")
+_LINES_A_SPLIT = 40  # a typesetter that splits words does so more often than this
 _GLUED = re.compile(r"([.!?](?<=[a-z)]{2}.)(?<!www.)[”’]?)(?=[A-Z][a-z]|[AI][ '’]|“[A-Z])")
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    """A regular expression that ignores letter case."""
+    return re.compile(text, re.IGNORECASE)
 
 
 def count_words(text: str) -> int:
@@ -60,12 +66,15 @@ def _unless_a_name(word: re.Match[str]) -> str:
 def soften_hyphens(text: str, *, typeset: bool) -> str:
     """Turn hyphens that only split a word at a line's end into soft ones, which `tidy` removes.
 
-    The text's own spelling elsewhere decides. Failing that, typesetting splits words and plain
-    text wraps at real hyphens.
+    The text's own spelling elsewhere decides. Failing that, typesetting splits words, unless this
+    text shows that it wraps only at real hyphens, as plain text and word processors do.
     """
     if "-\n" not in text:
         return text
     known = set(_VOCABULARY.findall(_LINE_END_HYPHEN.sub("_", text).lower()))
+    broken = [(head + tail).lower() for head, tail in _LINE_END_HYPHEN.findall(text)]
+    if len(broken) < text.count("\n") / _LINES_A_SPLIT:
+        typeset = typeset and 3 * sum(word in known for word in broken) > len(broken)
 
     def soften(found: re.Match[str]) -> str:
         head, tail = found[1].lower(), found[2]
@@ -98,8 +107,8 @@ def take_out(text: str, opener: str, closer: str) -> tuple[str, str]:
     kept, taken, at = [], [], 0
     while (start := text.find(opener, at)) >= 0 and (end := text.find(closer, start + 2)) >= 0:
         kept.append(text[at:start])
-        taken.append(text[start + 2 : end])
-        at = end + 2
+        taken.append(text[start + len(opener) : end])
+        at = end + len(closer)
         if text[start - 1 : start] == "\n" == text[at : at + 1]:
             at += 1  # it had a line to itself
     return "".join([*kept, text[at:]]), " ".join(taken)

@@ -82,7 +82,7 @@ class Story:
         if len(numbers) != len(scenes) or numbers != sorted(numbers):
             raise InputError("`chapters` needs one number for each scene, never decreasing.")
         index = {number: place for place, number in enumerate(dict.fromkeys(numbers))}
-        given = []
+        given: list[Scene] = []
         for text, number in zip(scenes, numbers, strict=True):
             if not isinstance(text, str) or not (words := count_words(text)):
                 raise InputError(f"Scene {len(given) + 1} has no text. Remove it.")

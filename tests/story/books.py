@@ -78,8 +78,8 @@ def odt(body):
     return zipped({"content.xml": f"<office:document {spaces}>{content}</office:document>"})
 
 
-def rtf(heading=r"\pard\outlinelevel0 $\par ", extra=""):
-    body = markup(heading, r"\pard $" + extra + r"\par ")
+def rtf(heading=r"\pard\outlinelevel0 $\par ", extra="", headings=TITLES):
+    body = markup(heading, r"\pard $" + extra + r"\par ", headings)
     escaped = "".join(c if c.isascii() else f"\\u{ord(c)}?" for c in body)
     return (r"{\rtf1\ansi{\fonttbl{\f0 Times;}}{\header Running head}" + escaped + "}").encode()
 

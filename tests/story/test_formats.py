@@ -9,16 +9,36 @@ def read(data, suffix):
     return Story.from_bytes(data.encode() if isinstance(data, str) else data, f"book{suffix}")
 
 
-def word(settings="", run=""):
+def word(settings="", run="", headings=TITLES):
     heading = f"<w:p><w:pPr>{settings}</w:pPr><w:r>{run}<w:t>$</w:t></w:r></w:p>"
-    return books.docx(markup(heading, WORD_PARAGRAPH))
+    return books.docx(markup(heading, WORD_PARAGRAPH, headings))
 
 
+# Their words alone would not mark them as titles.
+QUIET = ["The weir", "What the keeper did not tell them", "Why?"]
 SAVED = {
     "styles.docx": books.docx(markup(books.WORD_HEADING, WORD_PARAGRAPH)),
     "bold.docx": word(run="<w:rPr><w:b/></w:rPr>"),
     "centred.docx": word('<w:jc w:val="center"/>'),
     "pages.docx": word(run='<w:br w:type="page"/>'),
+    "large.docx": word(run='<w:rPr><w:sz w:val="36"/></w:rPr>', headings=QUIET),
+    "underlined.docx": word(run='<w:rPr><w:u w:val="single"/></w:rPr>', headings=QUIET),
+    "one by hand.docx": books.docx(
+        markup(books.WORD_HEADING, WORD_PARAGRAPH).replace(
+            '<w:pStyle w:val="Mine"/></w:pPr><w:r><w:t>Low',
+            '<w:pageBreakBefore/><w:jc w:val="center"/></w:pPr><w:r><w:t>Low',
+        )
+    ),
+    "bold.rtf": books.rtf(r"{\b $}\par ", headings=QUIET),
+    "large.rtf": books.rtf(r"\fs36 $\fs24\par ", headings=QUIET),
+    "classes.html": "<style>.c1{font-weight:700}</style>"
+    + markup('<p><span class="c1">$</span></p>', '<p>$<sup><a href="#cmnt1">[a]</a></sup>', QUIET)
+    + '<p><a href="#cmnt_ref1">[a]</a>Cut this?</p>',
+    "notes.html": markup(
+        '<h2>$</h2><p>Chapter Notes</p><blockquote class="userstuff">Late again!</blockquote>',
+        '<p class="userstuff">$</p>',
+    ),
+    "byline.html": "<h1>Book</h1><p>Ada Reyes</p><p>May 2031</p>" + markup("<h1>$</h1>", "<p>$"),
     "renamed.txt": word("<w:pageBreakBefore/>"),
     "a.odt": books.odt(markup('<text:h text:outline-level="1">$</text:h>', "<text:p>$</text:p>")),
     "levels.rtf": books.rtf(extra=r"{\deleted gone}{\footnote a note}"),
@@ -34,12 +54,19 @@ SAVED = {
 def test_every_format_gives_the_same_chapters(name):
     story = read(SAVED[name], name)
     assert texts(story) == TEXTS
-    assert [chapter.title for chapter in story.chapters] == TITLES
+    assert [chapter.title for chapter in story.chapters] in (TITLES, QUIET)
 
 
 def test_word_page_breaks_alone_part_chapters():
     page = '<w:p><w:r><w:br w:type="page"/></w:r></w:p>'
     assert texts(read(books.docx(markup(page, WORD_PARAGRAPH)), ".docx")) == TEXTS
+
+
+def test_a_line_that_word_drew_from_three_stars_is_a_scene_break():
+    ruled = '<w:p><w:pPr><w:pBdr><w:bottom w:val="dotted"/></w:pBdr></w:pPr><w:r>'
+    body = WORD_PARAGRAPH.replace("<w:p><w:r>", ruled).replace("$", "She left.")
+    story = read(books.docx(body + WORD_PARAGRAPH.replace("$", "He came.")), ".docx")
+    assert texts(story) == ["She left.\n\nHe came."]
 
 
 def test_docx_changes_text_boxes_and_drop_caps():
@@ -91,6 +118,12 @@ def test_pdf_joins_split_words_but_keeps_real_hyphens():
     assert texts(read(data, ".pdf")) == [expected]
 
 
+def test_pdf_drop_cap_joins_its_word_wherever_it_was_drawn():
+    lines = [(80, 500, 10, "he found the gate open and the"), (80, 486, 10, "lamp still burning.")]
+    data = books.pdf([[(60, 486, 30, "S"), (60, 540, 10, "Chapter 1"), *lines]])
+    assert texts(read(data, ".pdf")) == ["She found the gate open and the lamp still burning."]
+
+
 def test_pdf_chapter_numbers_at_the_top_of_every_page_are_not_running_heads():
     pages = [
         [(60, 500, 10, f"Chapter {at}"), (60, 470, 10, line), (205, 40, 10, str(at))]
@@ -102,8 +135,8 @@ def test_pdf_chapter_numbers_at_the_top_of_every_page_are_not_running_heads():
 def test_fountain_and_fdx_agree():
     fountain = (
         "Title: Mud\nAuthor: A. Reyes\n\nFADE IN:\n\n# Act one\n\nEXT. WEIR - NIGHT\n\n"
-        "A lamp *burns*. [[too dark?]]\n\n/* INT. CUT\n\nGone. */\n\nINES (CONT'D)\n(softly)\nHello?"
-        "\n\nCUT TO:\n\n.THE MUD\n\n!NOTHING MOVES\nat all.\n"
+        "A lamp *burns*. [[too dark?]]\n\n/* INT. CUT\n\nGone. */\n\nINES (CONT'D)\n(softly)\n"
+        "Hello?\n\nCUT TO:\n\n.THE MUD\n\n!NOTHING MOVES\nat all.\n"
     )
     elements = [
         ("Action", "FADE IN:"),
@@ -143,8 +176,8 @@ def test_subtitles_keep_their_times():
 
 def test_rolling_captions_are_read_once():
     vtt = (
-        "WEBVTT\n\nfirst\n00:01.000 --> 00:02.000\n \nthe<00:01.500><c> gate</c>\n\nNOTE fix this\n\n"
-        "second\n00:02.000 --> 00:03.000\nthe gate\nis open\n\n"
+        "WEBVTT\n\nfirst\n00:01.000 --> 00:02.000\n \nthe<00:01.500><c> gate</c>\n\n"
+        "NOTE fix this\n\nsecond\n00:02.000 --> 00:03.000\nthe gate\nis open\n\n"
         "00:03.000 --> 00:04.000 align:start\n<v Ines>is open\nwide &amp; dark\n"
     )
     assert texts(read(vtt, ".vtt")) == ["the gate is open wide & dark"]

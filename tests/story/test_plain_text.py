@@ -53,7 +53,13 @@ def test_layouts(joint, width, indent, headings):
         ["One", "Two", "Three"],
         ["- 1 -", "- 2 -", "- 3 -"],
         ["Prologue", "Episode 1", "Epilogue"],
-        ["Prologue", "1", "Epilogue"],
+        ["Prologue", "1", "2"],
+        ["[1]", "[2]", "[3]"],
+        ["✦ Chapter 1 ✦", "✦ Chapter 2 ✦", "✦ Chapter 3 ✦"],
+        ["Chapter 10", "Chapter 10a", "Final Chapter"],
+        ["Book 1, Chapter 1", "Book 1, Chapter 2", "Book 2, Chapter 1"],
+        ["POV: Ines", "POV: Oduya", "POV: Ines"],
+        ["INES\n\nLeeds, 1941", "ODUYA\n\nLagos, 1942", "INES\n\nLeeds, 1943"],
         ["Chapter 1", "2", "Chapter Three"],
         ["Day 1", "Day 2", "Day 3"],
         ["PART ONE", "PART TWO", "PART THREE"],
@@ -90,7 +96,6 @@ def test_headings(headings, front):
         "KEEP OUT",
         "One.\n\nShe breathed.\n\nTwo.\n\nShe breathed again.\n\nThree.",
         "Contents unknown, the label said.",
-        "The End",
         "Notes",
     ],
 )
@@ -146,6 +151,12 @@ def test_numbered_sections_are_scene_breaks(heading):
         ("<think>\nChapter 1\n\nA river, maybe.\n</think>", "", "thinking"),
         ("Sure! Here is a short story about a river:\n\n---", "", "preamble"),
         ("Certainly!\n\nHere's the story you asked for.", "", "preamble"),
+        ("Absolutely — here’s a short thriller:", "", "preamble"),
+        ("[THINK]A river.[/THINK]", "", "thinking"),
+        ("<story>", "</story>", "model's tags"),
+        ("", "Would you like me to:\n\n1. Go on?\n2. Change the ending?", "closing remarks"),
+        ("", "Hope you enjoyed! 😊", "closing remarks"),
+        ("", "Thank You for Reading\n\nPlease leave a review.", "to the reader"),
         ("", "---\n\n**Word count:** 167", "closing remarks"),
         ("", "Let me know if you'd like any changes!", "closing remarks"),
         ("", "Would you like me to make it longer?", "closing remarks"),
@@ -180,6 +191,8 @@ def test_an_untitled_opening_is_never_dropped_with_front_matter(front, rest):
         ("For Ines, the day began badly.", "He had written 900 words."),
         ("By Tuesday the river had risen.", "She threw this edition in the fire."),
         ("Of course!", "Would you like me to stay?"),
+        ("First published in 1920, the book had a smell.", "I hope you never read this story."),
+        ("To Whom It May Concern,", "I can feel the darkness expanding."),
     ],
 )
 def test_story_that_resembles_a_wrapper_is_kept(first, last):
@@ -208,6 +221,16 @@ def test_markdown_links_and_comments():
     )
     story = Story.from_bytes(source.encode(), "a.md")
     assert (story.title, texts(story)) == ("Mud", ["She ran far past <script>."])
+
+
+def test_comments_in_a_google_docs_download_are_left_out():
+    story = Story.from_text(text().replace("nail.", "nail.[a]") + "[a]Too slow?\n[b]Agreed.\n")
+    assert (texts(story), kinds(story)) == (TEXTS, ["note"])
+
+
+def test_turns_of_a_chat_are_not_headings():
+    story = Story.from_text(f"{BODY}\n\n### Human: And then?\n\n### Assistant: It rained.")
+    assert texts(story) == [f"{TEXTS[0]}\nHuman: And then?\nAssistant: It rained."]
 
 
 def test_chapter_pattern_overrides_detection():

@@ -10,11 +10,14 @@ from lxml import etree
 
 from suspense.story.blocks import Document
 from suspense.story.formats.archive import Archive, attribute, local_name
-from suspense.story.formats.flow import PAGE_BREAK, Flow, Look, style_level, style_matter
+from suspense.story.formats.flow import PAGE_BREAK, Flow, Look, points, style_level, style_matter
+from suspense.story.headings import is_closed
 
 # A text box is stored twice, the second time as a `Fallback` for older readers.
 _SKIPPED = ("del", "moveFrom", "Fallback", "pPrChange", "rPrChange", "sectPrChange", "rt")
 _CHARACTERS = {"tab": " ", "ptab": " ", "cr": "\n", "noBreakHyphen": "-"}
+_TYPE = ("b", "u", "sz")
+_RUN_SETTINGS = [f"{{*}}{name}" for name in (*_TYPE, "vanish", "rStyle")]
 _BODY_LEVEL = 9
 
 Settings = dict[str, str]
@@ -32,13 +35,13 @@ def read(data: bytes) -> Document:
     numbers: Counter[tuple[str, str]] = Counter()
     for paragraph in root.iter("{*}p"):
         settings = styles.of(paragraph.find("{*}pPr"))
-        runs = list(_runs(paragraph))
+        runs = list(_runs(paragraph, styles))
         text = carried + "".join(text for text, _ in runs)
         if paragraph in joined or "dropCap" in settings:
             carried = text
             continue
         carried = ""
-        look = _look(settings, [bold for text, bold in runs if text.strip()])
+        look = _look(settings, [run for text, run in runs if text.strip()])
         if settings.get("name", "").lower() == "title" and not title and not look.level:
             title = " ".join(text.split())
         if look.level and not text.strip() and settings.get("numId", "0") != "0":
@@ -46,6 +49,8 @@ def read(data: bytes) -> Document:
             numbers[key := (settings["numId"], settings.get("ilvl", ""))] += 1
             text += str(numbers[key])
         flow.add(text, look)
+        if _is_ruled(paragraph, text):
+            flow.add_rule()
         flow.new_page |= "sectPr" in settings and settings.get("type") != "continuous"
     flow.add(carried, Look())
     return flow.document(title)
@@ -61,16 +66,25 @@ def _main_part(archive: Archive) -> str:
 
 class _Styles:
     def __init__(self, archive: Archive) -> None:
-        styles = (
-            archive.xml("word/styles.xml").iter("{*}style") if "word/styles.xml" in archive else ()
-        )
+        root = archive.xml("word/styles.xml") if "word/styles.xml" in archive else None
+        styles = () if root is None else root.iter("{*}style")
         self._own = {attribute(style, "styleId"): _settings(style) for style in styles}
+        defaults = root.find("{*}docDefaults//{*}sz") if root is not None else None
+        self._defaults = {"sz": attribute(defaults, "val") or ""}
         self._inherited = cache(self._resolve)
 
     def of(self, properties: etree._Element | None) -> Settings:
         own = _settings(properties)
-        own.pop("b", None)  # of the paragraph mark, not of the text
-        return self._inherited(own.get("pStyle")) | own
+        for name in _TYPE:  # of the paragraph mark, not of the text
+            own.pop(name, None)
+        return self._defaults | self._inherited(own.get("pStyle", "Normal")) | own
+
+    def of_run(self, properties: etree._Element) -> Settings:
+        own = {
+            local_name(mark.tag): attribute(mark, "val") or ""
+            for mark in properties.iterchildren(*_RUN_SETTINGS)
+        }
+        return self._inherited(own["rStyle"]) | own if "rStyle" in own else own
 
     def _resolve(self, key: str | None) -> Settings:
         settings: Settings = {"name": key or ""} if key not in self._own else {}
@@ -96,24 +110,36 @@ def _settings(properties: etree._Element | None) -> Settings:
 
 
 def _is_on(settings: Settings, name: str) -> bool:
-    return settings.get(name, "0") not in ("0", "false", "off")
+    return settings.get(name, "0") not in ("0", "false", "off", "none")
 
 
-def _look(settings: Settings, bold: list[bool]) -> Look:
+def _is_ruled(paragraph: etree._Element, text: str) -> bool:
+    """Word turns a typed `***` or `---` into a border under the paragraph above."""
+    borders = paragraph.find("{*}pPr/{*}pBdr")
+    if borders is not None:
+        sides = [local_name(b.tag) for b in borders if attribute(b, "val") not in ("nil", "none")]
+        if sides == ["bottom"] and (not text.strip() or is_closed(text.strip())):
+            return True
+    return not text.strip() and any(attribute(r, "hr") for r in paragraph.iter("{*}rect"))
+
+
+def _look(settings: Settings, runs: list[Settings]) -> Look:
+    runs = [settings | run for run in runs]
     name, outline = settings.get("name", ""), settings.get("outlineLvl", "")
     return Look(
         level=int(outline) + 1
         if outline.isdecimal() and int(outline) < _BODY_LEVEL
         else style_level(name),
         centred=settings.get("jc") == "center" or name.lower() in ("title", "subtitle"),
-        bold=_is_on(settings, "b") or all(bold),
+        bold=all(_is_on(run, "b") or _is_on(run, "u") for run in runs),
+        size=min((points(run.get("sz", "")) for run in runs), default=0) / 2,
         new_page=_is_on(settings, "pageBreakBefore"),
         matter=style_matter(name),
     )
 
 
-def _runs(paragraph: etree._Element) -> Iterator[tuple[str, bool]]:
-    """The text of each of the paragraph's own runs, and whether it is bold."""
+def _runs(paragraph: etree._Element, styles: _Styles) -> Iterator[tuple[str, Settings]]:
+    """The text of each of the paragraph's own runs, and how it is set."""
     nested = paragraph.find(".//{*}p") is not None
     for run in paragraph.iter("{*}r"):
         if nested and next(run.iterancestors("{*}p")) is not paragraph:
@@ -124,13 +150,10 @@ def _runs(paragraph: etree._Element) -> Iterator[tuple[str, bool]]:
             if tag == "t":
                 text += (child.text or "").replace("\n", " ")
             elif tag == "rPr":
-                settings = {
-                    local_name(mark.tag): attribute(mark, "val") or ""
-                    for mark in child.iterchildren("{*}b", "{*}vanish")
-                }
+                settings = styles.of_run(child)
             elif tag == "br":
                 text += PAGE_BREAK if attribute(child, "type") == "page" else "\n"
             else:
                 text += _CHARACTERS.get(tag, "")
         if not _is_on(settings, "vanish"):
-            yield text, _is_on(settings, "b")
+            yield text, settings

@@ -125,6 +125,7 @@ def _with_headings(
         if headed and headed[-1] is label and _repeats(block, label, first=at in labels):
             continue
         block.demote()
+        block.new_page &= bool(block.level)  # a chapter may run over several files
         headed.append(block)
     return headed
 

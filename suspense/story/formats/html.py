@@ -11,7 +11,7 @@ from suspense.story.blocks import Document
 from suspense.story.files import decode
 from suspense.story.formats import plain
 from suspense.story.formats.archive import check_markup
-from suspense.story.formats.flow import Flow, Look
+from suspense.story.formats.flow import Flow, Look, points
 
 _BLOCK_TAGS = (
     "p div section article main body blockquote li dd dt tr pre center address header footer aside "
@@ -32,6 +32,7 @@ _MATTER = {
         "dedication": "dedication",
         "acknowledgements": "acknowledgments",
         "caption": "figcaption caption",
+        "author's note": "userstuff",  # on a quotation, in Archive of Our Own's downloads
         "note": "footnote footnotes endnote endnotes rearnote rearnotes",
     }.items()
     for name in names.split()
@@ -43,14 +44,20 @@ _CENTRED = re.compile(r"\bcent(?:er|re)")
 _NEW_PAGE = re.compile(r"break-before\s*:\s*(?:always|page)")
 _DROP_CAP = re.compile(r"drop-?_?cap", re.IGNORECASE)
 _SCENE_BREAK = re.compile(r"(?:scene|section|space)-?_?break", re.IGNORECASE)
-_NOTE_NUMBER = re.compile(r"\W*\d{0,3}\W*")
+_NOTE_NUMBER = re.compile(r"\W*\d{0,3}\W*|\[[a-z]{1,2}\]")
+_NOTE_LINK = re.compile(r"#(?:cmnt_ref|ftnt_ref|_ftnref|_ednref|_msoanchor_)\d")  # back to the text
+_NOTE_LABEL = re.compile(r"Chapter (?:End Notes|Notes|Summary)|See the end of the \w+ for .*notes")
+_CLASS_RULE = re.compile(r"\.([\w-]++)\s*+\{([^{}]*+)\}")
+_BOLD = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)")
+_FONT_SIZE = re.compile(r"font-size\s*:([^;]*)")
 
 
 def read(data: bytes) -> Document:
     root = parse_html(data)
     flow = Flow()
     add_page(root, flow)
-    document = flow.document()
+    named = root.xpath("//p[contains(concat(' ', @class, ' '), ' title ')]")
+    document = flow.document("".join(named[0].itertext()) if len(named) == 1 else "")
     document.fallback_title = " ".join((root.findtext(".//title") or "").split())
     return document
 
@@ -67,7 +74,7 @@ def parse_html(data: bytes) -> etree._Element:
 
 def add_page(root: etree._Element, flow: Flow) -> dict[str, int]:
     """Add the page's paragraphs, and return the index of the block at each anchor."""
-    page = _Page(flow, has_main=root.find(".//main") is not None)
+    page = _Page(flow, root)
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if event == "end":
@@ -79,7 +86,9 @@ def add_page(root: etree._Element, flow: Flow) -> dict[str, int]:
 
 
 class _Page:
-    def __init__(self, flow: Flow, has_main: bool) -> None:
+    def __init__(self, flow: Flow, root: etree._Element) -> None:
+        has_main = root.find(".//main") is not None
+        self._rules = dict(_CLASS_RULE.findall(" ".join(s.text or "" for s in root.iter("style"))))
         self.anchors: dict[str, int] = {}
         self._flow = flow
         self._looks = [Look(matter="page furniture" if has_main else "")]
@@ -96,9 +105,9 @@ class _Page:
             self.anchors.setdefault(anchor, len(self._flow.blocks))
         look = self._look_of(element, marks)
         self._looks.append(look)
+        self._flow.new_page |= bool(_NEW_PAGE.search(element.get("style", "")))
         if _is_unread(element, marks):
             return False
-        self._flow.new_page |= bool(_NEW_PAGE.search(element.get("style", "")))
         if tag == "hr" or _SCENE_BREAK.search(element.get("class", "")):
             self.flush()
             self._flow.add_rule()
@@ -128,7 +137,9 @@ class _Page:
 
     def flush(self) -> None:
         if self._look:
-            self._flow.add("".join(self._pieces), self._look)
+            text = "".join(self._pieces)
+            note = _NOTE_LABEL.fullmatch(text.strip())
+            self._flow.add(text, Look(matter="author's note") if note else self._look)
         self._pieces, self._look = [], None
 
     def _write(self, text: str | None) -> None:
@@ -146,16 +157,24 @@ class _Page:
             look = replace(look, matter="")
         if re.fullmatch("h[1-6]", tag):
             look = replace(look, level=int(tag[1]))
-        if tag in ("b", "strong") or "bold" in element.get("style", ""):
+        rules = (self._rules.get(name, "") for name in element.get("class", "").split())
+        style = ";".join([element.get("style", ""), *rules])
+        if tag in ("b", "strong") or _BOLD.search(style):
             look = replace(look, bold=True)
+        if size := _FONT_SIZE.search(style):
+            look = replace(look, size=points(size[1]))
         if tag not in _BLOCKS:
             return look
-        setting = " ".join(element.get(name, "") for name in ("align", "style", "class"))
+        setting = f"{element.get('align', '')} {element.get('class', '')} {style}"
         if tag in ("center", "hgroup") or _CENTRED.search(setting):
             look = replace(look, centred=True)
         matter = next((_MATTER[mark] for mark in sorted({tag, *marks}) if mark in _MATTER), "")
         if tag == "footer" and element.getparent().tag == "body":
             matter = "page furniture"
+        if len(element) and _NOTE_LINK.match(element[0].get("href", "")):
+            matter = "note"
+        if tag == "p" and element.get("class") == "message":
+            matter = "page furniture" if "Archive" in "".join(element.itertext()) else matter
         if "epigraph" in marks and tag in ("section", "body"):
             matter = "epigraph"
         return replace(look, matter=matter) if matter else look
@@ -163,7 +182,8 @@ class _Page:
 
 def _marks(element: etree._Element) -> set[str]:
     types = f"{element.get('epub:type', '')} {element.get('role', '').replace('doc-', '')}"
-    return {*types.split(), *_CLASSES.intersection(element.get("class", "").split())}
+    classes = _CLASSES | {"userstuff"} if element.tag == "blockquote" else _CLASSES
+    return {*types.split(), *classes.intersection(element.get("class", "").split())}
 
 
 def _is_unread(element: etree._Element, marks: set[str]) -> bool:

@@ -23,6 +23,8 @@ _LAYOUT_TAG = re.compile(
     r"</?(?:[biup]|em|strong|br|hr|div|span|center|su[bp]|small)"
     r"(?: (?:align|class|style|id)=\"[^\"<>]*\")* ?/?>"
 )
+_DEFINITION = re.compile(r"^\[[^\]^\n]{1,80}\]: *<?(?:https?|data):\S+.*$", re.MULTILINE)
+_PICTURE = re.compile(r"!\[[^\[\]]*\]\[[^\[\]]+\]")
 _ATTRIBUTES = re.compile(r"\{(?:[#.][\w-]+ ?|-)+\}$")
 
 
@@ -32,12 +34,13 @@ def read(data: bytes) -> Document:
 
 def parse(text: str) -> Document:
     text, comments = take_out(text, "<!--", "-->")
-    document = plain.parse(text, _inline)
+    document = plain.parse(_DEFINITION.sub("", text), _inline)
     document.blocks.append(Block(comments, matter="note"))
     return document
 
 
 def _inline(text: str) -> str:
+    text = _PICTURE.sub("", text)
     text = _ATTRIBUTES.sub("", text) if text.endswith("}") else text
     if not _MARKUP.search(text):
         return text

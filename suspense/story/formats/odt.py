@@ -10,7 +10,7 @@ from lxml import etree
 from suspense.story.blocks import Document
 from suspense.story.files import UnreadableError
 from suspense.story.formats.archive import Archive, attribute, local_name
-from suspense.story.formats.flow import Flow, Look, style_level, style_matter
+from suspense.story.formats.flow import Flow, Look, points, style_level, style_matter
 
 _SKIPPED = ("tracked-changes", "annotation", "note", "title", "desc", "binary-data", "ruby-text")
 _CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
@@ -40,19 +40,21 @@ def read(data: bytes) -> Document:
         text = "".join(_text(paragraph))
         if name == "Title" and not title:
             title = " ".join(text.split())
-        bold = "".join(
-            "".join(span.itertext())
-            for span in paragraph.iterchildren("{*}span")
-            if styles.of(attribute(span, "style-name")).get("font-weight") == "bold"
-        )
+        spans = [span for span in paragraph.iterchildren("{*}span") if (span.text or "").strip()]
+        whole = "".join("".join(span.itertext()) for span in spans).split() == text.split()
+        runs = [settings | styles.of(attribute(span, "style-name")) for span in spans if whole]
+        runs = runs or [settings]
         look = Look(
             level=level,
             centred=settings.get("text-align") == "center",
-            bold=settings.get("font-weight") == "bold" or bold.split() == text.split(),
+            bold=all(run.get("font-weight") == "bold" for run in runs),
+            size=min(points(run.get("font-size", "")) for run in runs),
             new_page=settings.get("break-before") == "page",
             matter="contents" if paragraph in contents else style_matter(name),
         )
         flow.add(text, look)
+        if name == "Horizontal Line":
+            flow.add_rule()
         flow.new_page |= settings.get("break-after") == "page"
     return flow.document(title)
 

@@ -25,6 +25,7 @@ _LINE = re.compile(r"[^\s\ufffe\x02][^\r\n\ufffe\x02]*[\ufffe\x02]?")
 _PAGE_NUMBER = re.compile(
     r"\W*(?:page |p\. ?)?(?:\d{1,4}|(?-i:[ivxl]{1,6}))(?: ?(?:of|/) ?\d+)?\W*", re.IGNORECASE
 )
+_PAGE_OF = re.compile(r"page \d+(?: of \d+)?", re.IGNORECASE)
 _BOLD = re.compile(rb"bold|black|heavy", re.IGNORECASE)
 _LARGER = 1.12
 _SCAN_WORDS = 10  # a page: fewer are a stamp or a page number on a picture
@@ -72,7 +73,7 @@ def read(data: bytes) -> Document:
     lines = [line for page in pages for line in page]
     size = _commonest(line.size for line in lines for _ in range(0, len(line.text), 20))
     furniture = _furniture(pages, size)
-    kept = [line for line in lines if line not in furniture]
+    kept = [line for page in pages for line in _with_initials(page, size) if line not in furniture]
     blocks = [
         Block(" ".join(line.text for line in lines if line in furniture), matter="running heads")
     ]
@@ -173,7 +174,7 @@ def _furniture(pages: list[list[_Line]], size: float) -> set[_Line]:
             return not line.bold or line.y > min(other.y for other in pages[line.page])
         return numbered[_without_numbers(line)] > 1
 
-    furniture = set()
+    furniture: set[_Line] = set()
     for lines in heights.values():
         common = len({line.page for line in lines}) >= max(min(2, len(pages) - 1), len(pages) / 20)
         found = [line for line in lines if repeats(line)]
@@ -188,7 +189,29 @@ def _furniture(pages: list[list[_Line]], size: float) -> set[_Line]:
             )
     # A chapter's first page often has its number at the foot, unlike the others.
     feet = (max(page, key=lambda line: line.y) for page in pages if len(page) > 1)
-    return furniture | {line for line in feet if line.text.strip("-–—[] ").isdecimal()}
+    numbers = {line for line in edges if _PAGE_OF.fullmatch(line.text)}
+    return furniture | numbers | {line for line in feet if line.text.strip("-–—[] ").isdecimal()}
+
+
+def _with_initials(page: list[_Line], size: float) -> list[_Line]:
+    """The lines, with each drop cap joined to the highest line that starts beside it."""
+    lines = list(page)
+    for cap in page:
+        if len(cap.text.lstrip("“‘\"'")) == 1 and cap.size > 1.8 * size:
+            beside = [
+                line
+                for line in lines
+                if cap.y - cap.size < line.y <= cap.y + size / 2
+                and line.size < _LARGER * size
+                and -size < line.left - cap.right < 2 * size
+            ]
+            if beside:
+                first = min(beside, key=lambda line: line.y)
+                first.text = cap.text + first.text
+                for line in beside:
+                    line.left = cap.left
+                lines.remove(cap)
+    return lines
 
 
 def _without_numbers(line: _Line) -> str:
@@ -220,18 +243,9 @@ def _blocks(lines: list[_Line], body: _Body) -> Iterator[Block]:
         0,
         *(at for at in range(1, len(lines)) if _starts_paragraph(lines[at - 1], lines[at], body)),
     ]
-    initial = ""
     for start, end in pairwise([*starts, len(lines)]):
         first, above = lines[start], lines[max(start - 1, 0)]
-        text, initial = initial + "\n".join(texts[start:end]), ""
-        if (
-            len(text.lstrip("“‘\"'")) == 1
-            and first.size > 1.8 * body.size
-            and end < len(lines)
-            and lines[end].y <= first.y
-        ):
-            initial = text  # a drop cap
-            continue
+        text = "\n".join(texts[start:end]).replace("-\n-", "--")
         turned = first.page != above.page
         yield Block(
             text,
@@ -243,6 +257,11 @@ def _blocks(lines: list[_Line], body: _Body) -> Iterator[Block]:
         )
 
 
+def _heads_chapter(line: _Line) -> bool:
+    heading = parse_heading(line.text)
+    return bool(heading and heading.kind == "chapter" and heading.sure and not heading.title)
+
+
 def _starts_paragraph(above: _Line, line: _Line, body: _Body) -> bool:
     if is_ornament(above.text) or is_ornament(line.text):
         return True
@@ -252,6 +271,10 @@ def _starts_paragraph(above: _Line, line: _Line, body: _Body) -> bool:
         return True
     if line.text[0].islower() and not is_closed(above.text):
         return False
+    if _heads_chapter(above) and not line.text.isupper():
+        return True
+    if is_closed(above.text) and _heads_chapter(line):
+        return True
     if body.is_display(above) or body.is_display(line):
         return (
             body.is_display(above) != body.is_display(line)

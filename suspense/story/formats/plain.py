@@ -40,7 +40,8 @@ def parse(text: str, inline: Callable[[str], str] = str) -> Document:
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     check_length(text)
     thinking, text = split_thinking(text)
-    document = Document([Block(thinking, matter="thinking")])
+    text, comments = _without_comments(text)
+    document = Document([Block(thinking, matter="thinking"), Block(comments, matter="note")])
     if front := _FRONT_MATTER.match(text):
         document.blocks.append(Block(front[2], matter="metadata"))
         if title := _TITLE_FIELD.search(front[2]):
@@ -49,8 +50,12 @@ def parse(text: str, inline: Callable[[str], str] = str) -> Document:
     groups = _single_spaced(list(_groups(soften_hyphens(text, typeset=False))))
     layout = _layout([lines for _, lines in groups])
     cited: set[str] = set()
+    counted = 0
     for gap, lines in groups:
         for paragraph in _paragraphs(lines, layout):
+            # Alone on a line, in order and never cited, [1] is a heading and no footnote.
+            if [line.strip() for line in paragraph] == [f"[{counted + 1}]"] and not cited:
+                paragraph = [str(counted := counted + 1)]
             block = _block(paragraph, gap, inline)
             for mark in _NOTE_MARK.finditer(" ".join(paragraph).lstrip()):
                 if mark.start():
@@ -60,6 +65,14 @@ def parse(text: str, inline: Callable[[str], str] = str) -> Document:
             document.blocks.append(block)
             gap = 0
     return document
+
+
+def _without_comments(text: str) -> tuple[str, str]:
+    """Google Docs marks each comment with a letter, and lists them all at the end."""
+    body, mark, comments = text.rpartition("\n[a]")
+    if not mark or not re.search(r"\S\[a\]", body) or 2 * len(comments) > len(body):
+        return text, ""
+    return re.sub(r"\[[a-z]{1,2}\]", "", body), comments
 
 
 def _groups(text: str) -> Iterator[tuple[int, list[str]]]:
@@ -164,7 +177,7 @@ def _starts_paragraph(paragraph: list[str], line: str, layout: _Layout) -> bool:
     return (
         stops_short
         or len(above) > max(WIDEST_WRAP, 1.5 * layout.width)
-        or (closed and (line[0].isspace() or bool(heading and heading.word)))
+        or (closed and (line[0].isspace() or bool(heading and (heading.word or not heading.title))))
     )
 
 
