@@ -10,8 +10,12 @@ if TYPE_CHECKING:
     from suspense.analysis import Analysis as Analysis
     from suspense.errors import InputError as InputError
     from suspense.from_states import analyze_states as analyze_states
+    from suspense.manuscript.findings import Findings as Findings
+    from suspense.manuscript.findings import assess as assess
+    from suspense.manuscript.reference import build_norms as build_norms
     from suspense.measures.path import PathShape as PathShape
     from suspense.measures.path import path_shape as path_shape
+    from suspense.norms import Norms as Norms
     from suspense.reading import Reader as Reader
     from suspense.reading import Reading as Reading
     from suspense.reading import StateSpace as StateSpace
@@ -20,20 +24,28 @@ if TYPE_CHECKING:
     from suspense.scoring import analyze_many as analyze_many
     from suspense.settings import Settings as Settings
     from suspense.story import Story as Story
+    from suspense.studies.batch import Run as Run
+    from suspense.studies.batch import batch as batch
 
 _HOMES = {
     "Analysis": "analysis",
+    "Findings": "manuscript.findings",
     "FittedReader": "reading.fitted",
     "InputError": "errors",
+    "Norms": "norms",
     "PathShape": "measures.path",
     "Reader": "reading",
     "Reading": "reading",
+    "Run": "studies.batch",
     "Settings": "settings",
     "StateSpace": "reading",
     "Story": "story",
     "analyze": "scoring",
     "analyze_many": "scoring",
+    "assess": "manuscript.findings",
+    "build_norms": "manuscript.reference",
     "analyze_states": "from_states",
+    "batch": "studies.batch",
     "path_shape": "measures.path",
 }
 __all__ = list(_HOMES)

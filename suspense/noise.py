@@ -1,0 +1,3 @@
+"""Text that only looks like a story."""
+
+NOISE = ("looping", "salad", "shuffled")
