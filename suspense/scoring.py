@@ -18,6 +18,7 @@ from suspense.arrays import FloatArray
 from suspense.errors import InputError
 from suspense.measures import information
 from suspense.measures.path import path_shape, project
+from suspense.norms import choose_norms, with_verdicts
 from suspense.reading import Progress, Reading
 from suspense.reading.fitted import FittedReader
 from suspense.settings import Settings
@@ -85,7 +86,7 @@ def measure(
         for chapter, first, end in zip(chapters, firsts, firsts[1:], strict=False)
     ]
     summary = {"chapters": len(chapters)} | _summarise(reading, table, slice(None))
-    return Analysis(
+    analysis = Analysis(
         title=title,
         signature=dict(signature),
         runtime={**reading.runtime, **_versions()},
@@ -98,6 +99,7 @@ def measure(
         windows=pd.DataFrame().rename_axis("window"),
         details=reading.details,
     )
+    return with_verdicts(analysis, choose_norms(signature))
 
 
 def _analysis(story: Story, reading: Reading, settings: Settings) -> Analysis:

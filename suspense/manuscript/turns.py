@@ -1,0 +1,113 @@
+"""Findings about where a story turns: its twists and its pivotal moments."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from suspense.arrays import FloatArray
+from suspense.manuscript.moments import Moment, Section, Twist
+from suspense.manuscript.quotations import telling_lines
+from suspense.manuscript.view import View, peaks
+from suspense.manuscript.wording import state_name
+
+MOST_TWISTS = 5
+# A twist is among the sharpest turns of the reference's scenes, by this percentile.
+TWIST_PERCENTILE = 95
+# Without norms, what came must pass its forecast by this share.
+_LEAST_EXCESS = 0.15
+_PIVOT_PERCENTILE = 60
+_MOST_PIVOTS = 5
+_SCENES_TO_A_PIVOT = 4
+
+
+def twist_measure(view: View) -> str:
+    return "reversal" if view.analysis.space.turning else "plot_twist"
+
+
+def twist_scores(view: View) -> FloatArray:
+    """NaN at every scene that is not a twist."""
+    values, excess = _turns(view)
+    if view.norms is None:
+        return np.where(excess.max(axis=1) >= _LEAST_EXCESS, values, np.nan)
+    sharp = view.percentiles(twist_measure(view), values) >= TWIST_PERCENTILE
+    return np.where(sharp, values, np.nan)
+
+
+def twists(view: View) -> Section:
+    values, excess = _turns(view)
+    found = [_twist(view, scene, excess) for scene in peaks(twist_scores(view), MOST_TWISTS, 2)]
+    if found:
+        note = "" if view.norms else "Without norms, these stand out only within this story."
+    elif sharpest := peaks(values, 1, 0):
+        nearest = _twist(view, sharpest[0], excess)
+        size = f"only {nearest.rank}" if nearest.rank else "slight"
+        note = f"No twist stands out. The sharpest turn, in {nearest.place}, is {size}."
+    else:
+        note = "No twist stands out." if len(view) > 1 else "A twist needs two scenes."
+    return Section("twists", "Twists", tuple(found), note)
+
+
+def pivotal_moments(view: View) -> Section:
+    """The sharpest change in each part of the story, so that together they span it."""
+    states, values = view.states, view.column("pivot")
+    change = np.diff(states, axis=0, prepend=states[:1])
+    # A lull is a large pivot too, but nothing happens in it that a summary would tell.
+    eventful = view.stirring[change.argmax(axis=1)]
+    scores = np.where(
+        eventful & (view.percentiles("pivot", values) >= _PIVOT_PERCENTILE), values, np.nan
+    )
+    parts = min(_MOST_PIVOTS, max(len(view) // _SCENES_TO_A_PIVOT, 1))
+    scenes: list[int] = []
+    for part in range(parts):
+        within = (view.positions * parts).astype(int) == part
+        scenes += peaks(np.where(within, scores, np.nan), 1, 1, avoid=scenes)
+    found = []
+    for scene in scenes:
+        left, entered = (
+            view.analysis.space.states[int(pick(change[scene]))] for pick in (np.argmin, np.argmax)
+        )
+        rank = view.rank("pivot", values[scene])
+        claim = f"The story turns from {state_name(left)} to {state_name(entered)}"
+        found.append(
+            Moment(
+                **view.at(scene),
+                quotation=telling_lines(view.text(scene), entered),
+                claim=f"{claim}. The change is {rank}." if rank else f"{claim}.",
+                value=float(values[scene]),
+                rank=rank,
+            )
+        )
+    note = "" if found else "No scene changes the story's course enough to single out."
+    return Section("pivotal", "Pivotal moments, for a summary", tuple(found), note)
+
+
+def _turns(view: View) -> tuple[FloatArray, FloatArray]:
+    """The twist measure, NaN at lulls; and by how much each state that counts beat its forecast."""
+    space, states = view.analysis.space, view.states
+    excess = states - np.vstack([states[:1], view.analysis.forecasts[:-1]])
+    counts = space.turning_mask if space.turning else view.stirring
+    turned = (excess * counts).max(axis=1) > 0 if space.turning else counts[excess.argmax(axis=1)]
+    return np.where(turned, view.column(twist_measure(view)), np.nan), excess * counts
+
+
+def _twist(view: View, scene: int, excess: FloatArray) -> Twist:
+    names, forecast = view.analysis.space.states, view.analysis.forecasts[scene - 1]
+    came = int(excess[scene].argmax())
+    expected = int(forecast.argmax())
+    foreseen, share = float(forecast[came]), float(view.states[scene, came])
+    value = float(view.column(twist_measure(view))[scene])
+    rank = view.rank(twist_measure(view), value)
+    arrival = "far more of it came" if came == expected else f"{state_name(names[came])} came"
+    claim = f"Expected {state_name(names[expected])}; {arrival}"
+    claim += f" (forecast at {foreseen:.0%}, read at {share:.0%})."
+    return Twist(
+        **view.at(scene),
+        quotation=telling_lines(view.text(scene), names[came]),
+        claim=f"{claim} The turn is {rank}." if rank else claim,
+        value=value,
+        rank=rank,
+        expected=names[expected],
+        came=names[came],
+        foreseen=foreseen,
+        share=share,
+    )

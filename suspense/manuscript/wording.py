@@ -1,0 +1,51 @@
+"""Small pieces of plain English that findings and screens share."""
+
+from __future__ import annotations
+
+import re
+
+from suspense.story.prose import opening
+
+_WORDS_A_MINUTE = 250
+_NUMBERED = re.compile(
+    r"(?i:chap(?:ter|\.)|episode|book|part|act|letter|stave|prologue|epilogue)\b"
+    r"|\d|[IVXLC]+\b(?![ '’][a-z])"
+)
+
+# How to name a state of the shipped spaces in a sentence. Any other goes by its own name.
+_STATES = {
+    "steady": "calm",
+    "mystery": "a mystery",
+    "threat": "danger",
+    "clash": "a clash",
+    "loss": "a loss",
+    "gain": "a turn for the better",
+    "reveal": "a revelation",
+    "neutral": "no strong feeling",
+}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def state_name(state: str) -> str:
+    return _STATES.get(state, state)
+
+
+def chapter_name(chapter: int, title: str, part: str = "") -> str:
+    """`chapter` counts from 0. A title that holds the book's own number gets no second one."""
+    title = opening(title, 60).rstrip(".")
+    if not _NUMBERED.match(title):
+        title = f"Chapter {chapter + 1}: {title}" if title else f"Chapter {chapter + 1}"
+    elif re.fullmatch(r"\d+|[IVXLC]+", title):
+        title = f"Chapter {title}"
+    return f"{opening(part, 30).rstrip('.')}, {title}" if part else title
+
+
+def reading_time(words: int) -> str:
+    return f"about {counted(max(round(words / _WORDS_A_MINUTE), 1), 'minute')} of reading"
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
