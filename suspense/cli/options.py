@@ -24,7 +24,24 @@ ChapterPattern = Annotated[
         metavar="REGEX", help="Lines that start with this head chapters, in place of detection."
     ),
 ]
+Genre = Annotated[
+    str | None,
+    typer.Option(help="Compare with the reference books of one genre. See `suspense norms`."),
+]
+NormsFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Compare with norms made by `suspense norms build`."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+RunFolders = Annotated[
+    list[Path], typer.Argument(help="One or more folders that `suspense batch` wrote.")
+]
+MetadataFile = Annotated[
+    Path | None, typer.Option(metavar="TABLE", help="More columns, matched to stories by id.")
+]
+KeepNoise = Annotated[
+    bool, typer.Option("--keep-noise", help="Count looping, salad and shuffled stories too.")
+]
 FromStates = Annotated[
     bool,
     typer.Option("--from-states", help="Read a table with a distribution for each step, not text."),
@@ -52,6 +69,13 @@ def _settings(
     model_dir: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="A folder that holds the reader's language model."),
+    ] = None,
+    embedder: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE|MODEL",
+            help="For the path: a word2vec or GloVe file, or a sentence-embedding model.",
+        ),
     ] = None,
     scene_words: Annotated[
         int | None, typer.Option(help="The usual length of a scene, in words.  [default: 120]")
@@ -106,6 +130,14 @@ def table_options(
     return {"columns": columns, "smoothing": smoothing, "pivot": settings.pivot}
 
 
+def check_norms(file: Path, settings: "Settings", norms: Path | None, genre: str | None) -> None:
+    """Refuse, before the model reads, norms that will not fit the story's analysis."""
+    from suspense.norms import choose_norms
+
+    if (norms or genre) and file.suffix.lower() != ".json":
+        choose_norms(settings.signature(), norms, genre)
+
+
 def analysis_of(file: Path, settings: "Settings", chapter_pattern: str | None = None) -> "Analysis":
     """A saved analysis as it stands, or a story's, with a progress bar while the model reads."""
     from suspense import Analysis, Settings, Story, analyze
@@ -122,3 +154,9 @@ def analysis_of(file: Path, settings: "Settings", chapter_pattern: str | None = 
     story = Story.from_file(file, chapter_pattern=chapter_pattern)
     with progress_bar(f"Reading {story.words:,} words") as progress:
         return analyze(story, settings, progress=progress)
+
+
+def run_inputs(runs: list[Path], metadata: Path | None) -> list[Path | None]:
+    """The files that a study reads. A report may be kept beside them, and written again."""
+    patterns = ("run.json", "*.parquet", "*.sqlite")
+    return [metadata, *(file for run in runs for kind in patterns for file in run.glob(kind))]
