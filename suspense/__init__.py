@@ -20,15 +20,21 @@ if TYPE_CHECKING:
     from suspense.reading import Reading as Reading
     from suspense.reading import StateSpace as StateSpace
     from suspense.reading.fitted import FittedReader as FittedReader
+    from suspense.report.app import App as App
+    from suspense.report.html.story import html_report as html_report
+    from suspense.report.html.story import save_html as save_html
+    from suspense.report.plot import save_plot as save_plot
     from suspense.scoring import analyze as analyze
     from suspense.scoring import analyze_many as analyze_many
     from suspense.settings import Settings as Settings
     from suspense.story import Story as Story
     from suspense.studies.batch import Run as Run
     from suspense.studies.batch import batch as batch
+    from suspense.studies.score import score as score
 
 _HOMES = {
     "Analysis": "analysis",
+    "App": "report.app",
     "Findings": "manuscript.findings",
     "FittedReader": "reading.fitted",
     "InputError": "errors",
@@ -46,7 +52,11 @@ _HOMES = {
     "build_norms": "manuscript.reference",
     "analyze_states": "from_states",
     "batch": "studies.batch",
+    "html_report": "report.html.story",
     "path_shape": "measures.path",
+    "score": "studies.score",
+    "save_html": "report.html.story",
+    "save_plot": "report.plot",
 }
 __all__ = list(_HOMES)
 

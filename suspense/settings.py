@@ -9,7 +9,7 @@ from typing import Any
 
 from suspense.errors import InputError
 from suspense.reading import Reader
-from suspense.reading.embedder import Embedder, InputEmbedder
+from suspense.reading.embedder import Embedder, InputEmbedder, load_embedder
 from suspense.reading.fitted import FittedReader, default_model
 from suspense.story import SCENE_WORDS, WINDOW_WORDS, Story
 
@@ -62,7 +62,7 @@ class Settings:
             model = getattr(self.loaded_reader, "language_model", None)
             return InputEmbedder(model or default_model(self.model_dir))
         if isinstance(self.embedder, str | os.PathLike):
-            raise InputError("Pass an object with `signature` and `embed` as the embedder.")
+            return load_embedder(self.embedder, self.device)
         return self.embedder
 
     def cut(self, story: Story) -> Story:

@@ -16,6 +16,7 @@ from suspense.errors import InputError
 from suspense.output import StrPath, write_text
 from suspense.stored import stored
 from suspense.studies.batch.entries import Entry
+from suspense.studies.batch.job import PART_STORIES
 from suspense.studies.batch.rows import TABLES
 from suspense.studies.batch.run import FORMAT, RECORD, Run, differences
 from suspense.studies.batch.store import Part, Store
@@ -23,7 +24,6 @@ from suspense.studies.batch.tables import write_tables
 
 RESULTS = "results.sqlite"
 TABLE_FILES = tuple(f"{table}.parquet" for table in TABLES)
-_PART_STORIES = 256
 
 # Takes the entries that have no result, and gives what came of them in any order.
 Scorer = Callable[[Iterator[Entry]], Iterable[Part]]
@@ -55,7 +55,7 @@ def write_run(
             else:
                 signature = signature or analysis.signature
                 _check_signature(signature, analysis.signature, entry.id)
-            if len(results) == _PART_STORIES:
+            if len(results) == PART_STORIES:
                 yield Part.of(results)
                 results = {}
         yield Part.of(results)
