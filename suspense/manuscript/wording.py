@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from suspense.story.prose import opening
 
@@ -11,6 +13,18 @@ _NUMBERED = re.compile(
     r"(?i:chap(?:ter|\.)|episode|book|part|act|letter|stave|prologue|epilogue)\b"
     r"|\d|[IVXLC]+\b(?![ '’][a-z])"
 )
+
+# The whole story's headline measures: what to call each, and what it tells.
+MEASURES = {
+    "suspense": ("Suspense", "how open the next scene is"),
+    "plot_twist": ("Plot twist", "how far scenes miss their forecasts"),
+    "predictability": ("Predictability", "how well scenes are foreseen"),
+    "complexity": ("Complexity", "how varied its states are"),
+    "pivot": ("Pivot", "how sharply its state shifts"),
+    "speed": ("Speed", "how fast its subject moves"),
+    "volume": ("Volume", "how much ground it covers"),
+    "circuitousness": ("Circuitousness", "how much it doubles back"),
+}
 
 # How to name a state of the shipped spaces in a sentence. Any other goes by its own name.
 _STATES = {
@@ -49,3 +63,13 @@ def reading_time(words: int) -> str:
 
 def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
+
+
+def reader_name(signature: Mapping[str, Any]) -> str:
+    """Such as "SmolLM2-135M (fitted reader, plot states)"."""
+    if signature.get("reader") == "table":
+        return "a table of states"
+    model = str(signature.get("model") or "").rpartition("/")[2]
+    kind = f"{signature.get('reader', 'custom')} reader"
+    kind += f", {signature['states']} states" if isinstance(signature.get("states"), str) else ""
+    return f"{model} ({kind})" if model else f"a {kind}"
