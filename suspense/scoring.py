@@ -18,16 +18,13 @@ from suspense.arrays import FloatArray
 from suspense.errors import InputError
 from suspense.measures import information
 from suspense.measures.path import path_shape, project
+from suspense.noise import NOTES, find_flags
 from suspense.norms import choose_norms, with_verdicts
 from suspense.reading import Progress, Reading
 from suspense.reading.fitted import FittedReader
+from suspense.reading.word_vectors import UnknownWordsError
 from suspense.settings import Settings
 from suspense.story import Chapter, Scene, Story
-
-_FLAG_NOTES = {
-    "looping": "The text repeats itself in a loop, so its figures say little.",
-    "truncated": "The text stops mid-sentence, so its last scene is not a real ending.",
-}
 
 
 def analyze(
@@ -102,24 +99,28 @@ def measure(
     return with_verdicts(analysis, choose_norms(signature))
 
 
-def _analysis(story: Story, reading: Reading, settings: Settings) -> Analysis:
+def _analysis(story: Story, reading: Reading, settings: Settings) -> Analysis | InputError:
     signature = settings.signature(story)
     analysis = measure(
         reading, story.scenes, story.chapters, signature=signature, title=story.title
     )
     windows = story.windows(settings.window_words)
-    points = settings.loaded_embedder.embed(windows)
+    try:
+        points = settings.loaded_embedder.embed(windows)
+    except UnknownWordsError as error:
+        return error
     path = path_shape(points)
     text = "\n\n".join(chapter.text for chapter in story.chapters)
     digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    flags = find_flags(story, reading)
     return replace(
         analysis,
         runtime=analysis.runtime | {"input_sha256": digest},
-        notes=(*(_FLAG_NOTES[flag] for flag in story.flags), *analysis.notes, *path.notes),
+        notes=(*(NOTES[flag] for flag in flags), *analysis.notes, *path.notes),
         summary=analysis.summary | {"sentences": story.sentence_count},
         path=path,
         windows=_window_table(windows, points, story.scenes),
-        flags=story.flags,
+        flags=flags,
         left_out=tuple(asdict(part) for part in story.left_out),
     )
 

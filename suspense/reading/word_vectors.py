@@ -32,6 +32,10 @@ _BINARY_WORD = re.compile(rb"\n?([^ ]{0,1000}) ")
 _FLOAT = np.dtype("<f4")
 
 
+class UnknownWordsError(InputError):
+    """A fault of one story, and not of the file."""
+
+
 class WordVectors:
     """A window's point is the mean vector of its lower-cased words, as in Toubia et al. (2021).
 
@@ -68,7 +72,7 @@ class WordVectors:
         for index, window in enumerate(windows):
             vectors = map(self._vector, _WORD.findall(as_read(window)))
             if not (known := [vector for vector in vectors if vector is not None]):
-                raise InputError(
+                raise UnknownWordsError(
                     f"{self._name} has none of the words in the passage {opening(window, 60)!r}. "
                     "Use vectors for the story's language, or raise --window-words."
                 )

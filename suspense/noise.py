@@ -1,3 +1,0 @@
-"""Text that only looks like a story."""
-
-NOISE = ("looping", "salad", "shuffled")

@@ -1,0 +1,54 @@
+"""Text that only looks like a story. It can read as very tense, so studies must set it aside."""
+
+from __future__ import annotations
+
+from suspense.errors import InputError
+from suspense.noise.wording import echo_share, english, tokens_of
+from suspense.reading import Reading
+from suspense.story import Story, require_english
+
+NOISE = ("looping", "salad", "shuffled")
+NOTES = {
+    "looping": "The text repeats itself in a loop, so its figures say little.",
+    "truncated": "The text stops mid-sentence, so its last scene is not a real ending.",
+    "salad": "Much of the text is words in no grammatical order, so its figures say little.",
+    "shuffled": "The sentences do not follow from one another, so the figures say little.",
+}
+
+_FEWEST_TOKENS = 30
+_SAMPLES, _SAMPLE_CHARACTERS = 20, 3000  # of a longer text, which is judged by these alone
+# In the training stories, 999 stretches in 1,000 have an affinity over 0.2 bits and over a quarter
+# grammar words, and no story echoes more than a sixth of its phrases.
+_LEAST_AFFINITY, _LEAST_GRAMMAR, _MOST_ECHOES = 0.0, 0.2, 0.35
+_SALAD_SHARE = 0.25  # of the stretches: a story can start well and fall apart
+
+
+def find_flags(story: Story, reading: Reading) -> tuple[str, ...]:
+    """Which of `NOTES` hold, in that order."""
+    found = set(story.flags)
+    tokens = [token for sample in _samples(story) for token in tokens_of(sample)]
+    if len(tokens) >= _FEWEST_TOKENS:
+        if echo_share(tokens) > _MOST_ECHOES:
+            found.add("looping")
+        affinity, grammar = english().stretches(tokens)
+        salad = (affinity < _LEAST_AFFINITY) | (grammar < _LEAST_GRAMMAR)
+        if salad.mean() >= _SALAD_SHARE and _in_english(story):
+            found.add("salad")
+    return tuple(flag for flag in NOTES if flag in found)
+
+
+def _samples(story: Story) -> list[str]:
+    text = "\n".join(chapter.text for chapter in story.chapters)
+    if len(text) <= _SAMPLES * _SAMPLE_CHARACTERS:
+        return [text]
+    step = len(text) // _SAMPLES
+    return [text[at * step : at * step + _SAMPLE_CHARACTERS] for at in range(_SAMPLES)]
+
+
+def _in_english(story: Story) -> bool:
+    """A prompted reader takes other languages, whose word order is not ours to judge."""
+    try:
+        require_english(story)
+    except InputError:
+        return False
+    return True
