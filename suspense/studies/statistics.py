@@ -7,6 +7,7 @@ percentiles run too narrow with few clusters, and this way the interval and the 
 
 from __future__ import annotations
 
+import copy
 import math
 from dataclasses import dataclass
 
@@ -50,6 +51,12 @@ class ClusterBootstrap:
         resampled = random.standard_exponential((resamples, self.count))
         self.weights: FloatArray = np.vstack([np.ones(self.count), resampled])
 
+    def of_rows(self, rows: IntArray) -> ClusterBootstrap:
+        """The same resamples, for values that belong to these rows alone."""
+        narrowed = copy.copy(self)
+        narrowed.codes = self.codes[rows]
+        return narrowed
+
     def totals(self, values: ArrayLike, groups: IntArray | None = None) -> FloatArray:
         """Each cluster's sum, with NaN as 0: (clusters, columns).
 
@@ -89,7 +96,10 @@ def standard_errors(draws: FloatArray) -> FloatArray:
 
 def intervals(draws: FloatArray, freedom: ArrayLike) -> dict[str, FloatArray]:
     """The fields of `Estimate` for every statistic in `draws`. One cluster gives no interval."""
-    value, error = draws[0], standard_errors(draws)
+    return t_intervals(draws[0], standard_errors(draws), freedom)
+
+
+def t_intervals(value: FloatArray, error: FloatArray, freedom: ArrayLike) -> dict[str, FloatArray]:
     reach = error * special.stdtrit(freedom, (1 + LEVEL) / 2)
     with np.errstate(divide="ignore", invalid="ignore"):
         size = np.where(np.abs(value) < _ROUNDING, 0.0 * error, np.abs(value) / error)
@@ -143,3 +153,15 @@ def paired_effect(differences: ArrayLike) -> float:
     if len(values) < 3:
         return math.nan
     return float(hedges_g(values.mean(), values.var(ddof=1), len(values) - 1))
+
+
+def group_means(values: FloatArray, groups: IntArray, size: int = 0) -> FloatArray:
+    """The mean of the rows of each of `groups` 0, 1, ...; 0 for a group that has none."""
+    counts = np.bincount(groups, minlength=size)
+    shares = (1 / counts[groups], (groups, np.arange(len(groups))))
+    return sparse.csr_array(shares, (len(counts), len(groups))) @ values
+
+
+def within(values: FloatArray, groups: IntArray) -> FloatArray:
+    """Each row less its group's mean."""
+    return values - group_means(values, groups)[groups]
