@@ -36,6 +36,16 @@ def command(
         Path | None,
         typer.Option(metavar="FILE.json", help="Save the analysis, to open without the model."),
     ] = None,
+    html: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", help="Write a report, which holds the whole text."),
+    ] = None,
+    share: Annotated[
+        bool, typer.Option("--share", help="Keep only short quotations in the --html report.")
+    ] = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the main figure as PNG, SVG or PDF.")
+    ] = None,
     full: Annotated[
         bool, typer.Option("--full", help="List every chapter, finding and note.")
     ] = False,
@@ -47,12 +57,17 @@ def command(
     smoothing: Smoothing = None,
 ) -> None:
     """Measure a story's suspense, twists, predictability and shape."""
+    import suspense
     from suspense.from_states import analyze_states
     from suspense.manuscript.findings import assess
     from suspense.output import check_outputs
+    from suspense.report.figures import check_figure_path
     from suspense.report.terminal import show_findings
 
-    check_outputs([csv, save], [file, norms])
+    if share and not html:
+        raise suspense.InputError("--share shortens the report alone. Name one with --html.")
+    check_figure_path(plot)
+    check_outputs([csv, save, html, plot], [file, norms])
     if table := table_options(from_states, state_columns, smoothing, settings):
         analysis = analyze_states(file, **table)
     else:
@@ -63,6 +78,10 @@ def command(
         analysis.save(save)
     if csv:
         analysis.to_csv(csv)
+    if html:
+        suspense.save_html(findings, html, share=share)
+    if plot:
+        suspense.save_plot(findings, plot)
     if as_json:
         print(findings.to_json())
     else:

@@ -26,21 +26,24 @@ def render_page(
     styles: Sequence[str] = (),
     scripts: Sequence[str] = (),
     charts: bool = True,
-    connect: bool = False,
+    hosts: Sequence[str] = (),
     **context: Any,
 ) -> str:
     """Render a template that extends `html/shell/base.html`.
 
     Files are named from this package's parent folder. `data`, which may hold no NaN, reaches the
-    scripts as `shell.data`. Only with `connect` may the page call the server that it came from.
+    scripts as `shell.data`. A page that `hosts` the scripts of another may fetch that page from
+    its own server and show it; any other can make no request.
     """
     css = "\n".join(_asset(name) for name in ("html/shell/shell.css", *styles))
     code = [_asset(name) for name in ("html/shell/shell.js", *scripts)]
     if charts:
         code.insert(0, _plotly())
+    # A page shown from memory is bound by its host's policy as well as its own.
+    hosted = [_plotly(), *map(_asset, hosts)] if hosts else []
     # Plotly writes styles of its own. No style can fetch anything under this policy.
     policy = (
-        f"default-src 'none'; script-src {_hashes(code)}; style-src 'unsafe-inline'; "
+        f"default-src 'none'; script-src {_hashes(code + hosted)}; style-src 'unsafe-inline'; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     return (
@@ -48,7 +51,7 @@ def render_page(
         .get_template(template)
         .render(
             title=title,
-            policy=policy + ("; connect-src 'self'" if connect else ""),
+            policy=policy + ("; connect-src 'self'; frame-src blob:" if hosts else ""),
             css=Markup(css),
             code=[Markup(script) for script in code],
             payload={"data": data, "palette": SERIES},

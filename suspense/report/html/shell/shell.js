@@ -17,7 +17,8 @@ const shell = (() => {
   function paint(element) {
     const width = printing ? PRINT_WIDTH : element.clientWidth;
     const look = { ...theme(), palette, width, narrow: width < 560 };
-    const { traces, layout } = charts.get(element)(look);
+    const { build, config } = charts.get(element);
+    const { traces, layout } = build(look);
     const axis = {
       gridcolor: look.rule,
       linecolor: look.rule,
@@ -38,7 +39,7 @@ const shell = (() => {
         yaxis: axis,
       },
     };
-    return Plotly.react(element, traces, { template, width, height: 320, ...layout }, CONFIG);
+    return Plotly.react(element, traces, { template, width, height: 320, ...layout }, config);
   }
 
   const repaint = () => charts.forEach((_, element) => paint(element));
@@ -58,8 +59,8 @@ const shell = (() => {
   return {
     data,
     // `build(look)` gives Plotly's `{traces, layout}`, and is called again when the look changes.
-    draw(element, build) {
-      charts.set(element, build);
+    draw(element, build, config) {
+      charts.set(element, { build, config: { ...CONFIG, ...config } });
       const drawn = paint(element);
       resized.observe(element);
       return drawn;
