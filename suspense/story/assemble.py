@@ -9,7 +9,7 @@ from statistics import median
 
 from suspense.story.blocks import Block, Document, leave_out, total_words
 from suspense.story.boilerplate import mark_boilerplate
-from suspense.story.chapters import mark_headings, split_at_pattern
+from suspense.story.chapters import join_split_headings, mark_headings, split_at_pattern
 from suspense.story.contents import mark_contents
 from suspense.story.matter import mark_matter
 from suspense.story.parts import Chapter, Cue, LeftOut
@@ -51,7 +51,7 @@ def assemble(
     blocks = [block for block in document.blocks if block.text]
     title = ""
     if not document.marked:
-        blocks = mark_wrappers(mark_boilerplate(blocks))
+        blocks = mark_wrappers(mark_boilerplate(join_split_headings(blocks)))
         mark_contents(_kept(blocks))
     if pattern is not None:
         blocks = split_at_pattern(blocks, pattern)

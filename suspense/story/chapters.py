@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median, mode
 
@@ -39,6 +40,17 @@ def mark_headings(blocks: Sequence[Block]) -> None:
         mark_titles(blocks)
     _mark_named(blocks)
     _mark_subtitles(blocks)
+
+
+def join_split_headings(blocks: Iterable[Block]) -> list[Block]:
+    """Designers often set the word "Chapter" on one line and its number on the next."""
+    joined: list[Block] = []
+    for block in blocks:
+        if joined and joined[-1].text in ("Chapter", "CHAPTER") and _kind(block) in _BARE:
+            joined[-1] = replace(joined[-1], text=f"{joined[-1].text} {block.text}")
+        else:
+            joined.append(block)
+    return joined
 
 
 def split_at_pattern(blocks: Iterable[Block], pattern: str) -> list[Block]:

@@ -13,6 +13,8 @@ from typing import NamedTuple
 from suspense.story.files import MAX_BYTES, UnreadableError
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand )?totals?:?", re.IGNORECASE)
+_LETTER = re.compile(r"[^\W\d]")
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 2000, 1_000_000
 _MOST_TITLE_ROWS = 8
 
@@ -45,7 +47,21 @@ def split_records(lines: Iterator[str]) -> tuple[str, Iterator[Record]]:
     else:
         dialect = _dialect(sample)
     titles = _title_rows(_sampled(sample, dialect))
-    return dialect.separator, islice(_records(chain(sample, lines), dialect), titles, None)
+    records = islice(_records(chain(sample, lines), dialect), titles, None)
+    return dialect.separator, _without_total(records)
+
+
+def _without_total(records: Iterator[Record]) -> Iterator[Record]:
+    """A spreadsheet's last row may only add up the others."""
+    held = None
+    for record in records:
+        if held:
+            yield held
+        label, *sums = record.cells
+        adds = _TOTAL.fullmatch(label) and sums and not any(map(_LETTER.search, sums))
+        held = record if adds else None
+        if not held:
+            yield record
 
 
 def _records(lines: Iterable[str], dialect: _Dialect) -> Iterator[Record]:
@@ -60,7 +76,7 @@ def _records(lines: Iterable[str], dialect: _Dialect) -> Iterator[Record]:
     line = 1
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = [cell.strip("\0").strip() for cell in row]
             if any(cells):
                 yield Record(line, cells)
             line = reader.line_num + 1

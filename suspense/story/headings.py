@@ -38,7 +38,7 @@ _NUMBER = (
 _PARTS = ("book", "part", "volume", "vol", "phase", "period", "narrative", "season", "act", "arc")
 _CHAPTERS = ("chapter", "chap", "ch", "episode", "ep", "stave", "canto")
 # These number chapters in some books, and in others only things inside a chapter.
-_MINOR = ("letter", "day", "night", "scene", "section", "entry")
+_MINOR = ("letter", "day", "night", "scene", "section", "entry", "adventure", "story")
 _KEYWORD = "(?P<word>" + "|".join(_PARTS + _CHAPTERS + _MINOR) + ")"
 _DINGBATS = "•·【】\u2500-\u27bf"
 _ORNAMENTS = rf"[\[(—–~*={_DINGBATS} -]*+"
@@ -51,7 +51,7 @@ _OF_A_PART = re.compile(
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
-        rf"{_ORNAMENTS}{_KEYWORD}\.?\s*(?:the |no\. |#)?(?<![a-z]){_NUMBER}{_REST}",
+        rf"{_ORNAMENTS}{_KEYWORD}\.?\s*(?:the |no\. |#)?(?:(?<![a-z])|(?=\d)){_NUMBER}{_REST}",
         rf"(?:the )?(?=\w+(?:st|nd|rd|th)\b|final){_NUMBER} {_KEYWORD}\b{_REST}",
         rf"{_ORNAMENTS}[§# ]*+(?P<word>){_NUMBER}{_REST}",
     )

@@ -40,6 +40,7 @@ _DOUBTFUL_HEADINGS = {
     "dedication": r"dedication",
     "epigraph": r"epigraph",
     "title page": r"cover",
+    "synopsis": r"synopsis|blurb|logline|about this book",
     "licence": r"licen[cs]e",
     "notes": (
         r"notes|glossary|index|bibliography|sources|references|authorities|appendix\b.*"

@@ -83,18 +83,10 @@ def _mark_sections(blocks: Sequence[Block], heads: list[int], words: int) -> Non
         set_apart = in_front or block.level or block.display
         if in_front and (kind in ("dedication", "epigraph") or 2 * size > words):
             # The story may follow with no heading of its own.
-            leave_out(
-                [
-                    block,
-                    *(
-                        b
-                        for b in body[:1]
-                        if b.words <= _EPIGRAPH_WORDS < size
-                        or (len(body) == 1 and 2 * size < words)
-                    ),
-                ],
-                kind,
-            )
+            alone = len(body) == 1 and 2 * size < words
+            short = bool(body) and body[0].words <= _EPIGRAPH_WORDS < size
+            takes = sure or kind in ("dedication", "epigraph")
+            leave_out([block, *(body[:1] if takes and (alone or short) else ())], kind)
         elif inside and not block.level:
             body = list(takewhile(lambda b: not b.is_break, body))
             leave_out([block, *body] if total_words(body) <= _NOTE_WORDS else [], kind)

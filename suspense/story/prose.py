@@ -14,6 +14,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     "\ud800-\udfff\ufeff\ufffc\ufffe\uffff]"
 )
+_ESCAPE_CODE = re.compile(r"\x1b\[[\d;?]*+[A-Za-z]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _NOTE_MARK = re.compile(r"\[\d{1,3}\]|\{\d{1,3}\}|\[\*\]|\[\^\w{1,20}\]|\[(?:Pg|Endnote) \w{1,6}\]")
 # Underscores at a word's edge, paired or not: italics can run on over several paragraphs.
@@ -42,6 +43,7 @@ def count_words(text: str) -> int:
 
 def visible(text: str) -> str:
     """The text without control codes, soft hyphens or ligatures, with accents composed."""
+    text = _ESCAPE_CODE.sub("", text)
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 

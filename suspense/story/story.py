@@ -27,6 +27,7 @@ from suspense.story.sentences import sentence_spans
 SCENE_WORDS = 120
 WINDOW_WORDS = 250
 _GIVEN_SCRAP_WORDS = 8
+_LONGEST_RUN = 100_000  # characters
 _PATH = re.compile(r"^(?:file:|[~.]*/\S+/|[A-Za-z]:[/\\]|\\\\)|[/\\].*\.[a-z]{2,4}$")
 
 
@@ -98,6 +99,11 @@ class Story:
     @classmethod
     def _from_document(cls, document: Document, name: str, pattern: str | None) -> Story:
         check_words(sum(block.words for block in document.blocks))
+        if any(len(b.text) > _LONGEST_RUN + 100 * b.words for b in document.blocks):
+            raise UnreadableError(
+                f"holds over {_LONGEST_RUN:,} characters with hardly a space, which is data and "
+                "not prose. Remove them."
+            )
         title, chapters, left_out = assemble(document, pattern)
         if not chapters and left_out:
             kinds = ", ".join(dict.fromkeys(piece.kind for piece in left_out))

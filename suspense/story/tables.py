@@ -122,7 +122,8 @@ def _read(path: Path, lenient: bool, whole: bool) -> Iterator[Row]:
 def _opened(path: Path, whole: bool) -> Iterator[IO[bytes]]:
     with opening_errors(), ExitStack() as stack:
         # A pipe can be read only once.
-        file = stack.enter_context(path.open("rb") if path.is_file() else _piped(path))
+        file: IO[bytes] = path.open("rb") if path.is_file() else io.BytesIO(read_bytes(path))
+        stack.enter_context(file)
         if whole:
             check_size(file.seek(0, os.SEEK_END))
         try:
@@ -133,12 +134,6 @@ def _opened(path: Path, whole: bool) -> Iterator[IO[bytes]]:
             yield file
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise UnreadableError("is damaged: it cannot be unpacked to its end.") from error
-
-
-def _piped(path: Path) -> IO[bytes]:
-    data = read_bytes(path)
-    check_size(len(data))
-    return io.BytesIO(data)
 
 
 def _start(file: IO[bytes]) -> bytes:

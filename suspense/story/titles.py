@@ -13,7 +13,7 @@ from suspense.story.labels import is_front_line, matter_heading
 
 _NOT_IN_A_TITLE = re.compile(
     r"[\[\]]|(?<!POV): |[a-z]{3}\. |[!?] "
-    r"|(?i:(\w)\1\1|^(?:yes|yeah|no|ok|okay|oh|hey|hi|um|uh|what)\W*$)"
+    r"|(?i:([a-hj-wyz])\1\1|^(?:yes|yeah|no|ok|okay|oh|hey|hi|um|uh|what)\W*$)"
 )
 _MOST_UNEVEN, _EVEN = 6, 3  # a long chapter over a short one
 _SHORTEST_CHAPTER = 40  # median words, where only the look of a line marks it as a title

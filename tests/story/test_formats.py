@@ -165,7 +165,8 @@ def test_subtitles_keep_their_times():
     srt = (
         "1\n00:00:01,500 --> 00:00:03,000\n<i>The gate</i>\n\n"
         "2\n00:00:03,000 --> 00:00:04,000\n{\\an8}is open.\n\n"
-        "3\n01:00:05,000 --> 01:00:06,250\n- Who is\n- there now?\n"
+        "3\n01:00:05,000 --> 01:00:06,250\n- Who is\n- there now?\n\n"
+        "4\n01:00:07,000 --> 01:00:08,000\nSubtitles by Ada\n"
     )
     scenes = read(srt, ".srt").recut(4).scenes
     assert [(s.text, s.start_time, s.end_time) for s in scenes] == [

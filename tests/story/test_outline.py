@@ -16,6 +16,7 @@ def test_markup_and_escape_codes_stay_text(cli):
     done = cli("outline", "-", "--chapter-pattern", "@", input="@ [red]One\x1b[2J\n\nShe turned to")
     assert "@ [red]One" in done.stdout
     assert "\x1b" not in done.stdout
+    assert "[2J" not in done.stdout
     assert "stops mid-sentence" in done.stdout
 
 

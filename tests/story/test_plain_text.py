@@ -54,6 +54,10 @@ def test_layouts(joint, width, indent, headings):
         ["- 1 -", "- 2 -", "- 3 -"],
         ["Prologue", "Episode 1", "Epilogue"],
         ["Prologue", "1", "2"],
+        ["CHAPTER\n\nONE", "CHAPTER\n\nTWO", "CHAPTER\n\nTHREE"],
+        ["EP01: Weir", "EP02: Water", "EP03: Mud"],
+        ["ADVENTURE I. WEIR", "ADVENTURE II. WATER", "ADVENTURE III. MUD"],
+        ["Ines, 1999", "Oduya, 2000", "Ines, 2010"],
         ["[1]", "[2]", "[3]"],
         ["✦ Chapter 1 ✦", "✦ Chapter 2 ✦", "✦ Chapter 3 ✦"],
         ["Chapter 10", "Chapter 10a", "Final Chapter"],
@@ -226,6 +230,10 @@ def test_markdown_links_and_comments():
 def test_comments_in_a_google_docs_download_are_left_out():
     story = Story.from_text(text().replace("nail.", "nail.[a]") + "[a]Too slow?\n[b]Agreed.\n")
     assert (texts(story), kinds(story)) == (TEXTS, ["note"])
+
+
+def test_a_story_with_the_title_of_some_matter_keeps_its_opening():
+    assert texts(Story.from_text("Synopsis\n\n" + "\n\n".join(TEXTS))) == ["\n".join(TEXTS)]
 
 
 def test_turns_of_a_chat_are_not_headings():

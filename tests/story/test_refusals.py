@@ -28,6 +28,7 @@ BAD = {
     "noise.txt": (random.Random(0).randbytes(5000), "is not text"),
     "thoughts.txt": (b"<think>I could write about", "only: thinking"),
     "long.txt": (b"a " * 5_001_000, "5,000,000 words"),
+    "blob.txt": (b"QUJD" * 30_000, "data and not prose"),
     "cut.docx": (DOCX[:200], "is damaged"),
     "text.docx": (b"Not a ZIP archive.", "is damaged"),
     "xml.docx": (books.docx("<w:p>"), "is damaged"),

@@ -30,6 +30,7 @@ SAVED = {
     "headers.csv": CLEAN.replace("id,title,score", " ID , Title,SCORE ").encode(),
     "empty rows.csv": ("\n,,\n" + CLEAN.replace("\n", "\n\n,,\n")).encode(),
     "titled.csv": f"Spring survey,,\n\n{CLEAN}".encode(),
+    "summed.csv": f"{CLEAN}Total,,1201.75\n".encode(),
     "padded.csv": CLEAN.replace("\n", ",,\n").encode(),
     "joined.csv": CLEAN.replace("\n008", "\nid,title,score\n008").encode(),
     "tabs.tsv": f"id\ttitle\tscore\n007\tNA\t1.5\n008\t1917\t\n009\t{TITLES[2]}\t1200.25".encode(),

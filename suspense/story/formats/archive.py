@@ -11,7 +11,7 @@ from lxml import etree
 
 from suspense.story.files import UnreadableError, check_size, check_words
 
-MAX_TAGS = 10_000_000
+MAX_ELEMENTS = 4_000_000
 
 _MARKS = {"META-INF/container.xml": "epub", "content.xml": "odt", "[Content_Types].xml": "docx"}
 _TAG = re.compile(rb"<[^<>]*+>")
@@ -74,8 +74,8 @@ def parse_xml(data: bytes) -> etree._Element:
 
 def check_markup(data: bytes) -> None:
     """Refuse markup past the limits before a tree, many times its size, is built from it."""
-    if data.count(b"<") > MAX_TAGS:
-        raise UnreadableError(f"is over the limit of {MAX_TAGS:,} tags. Split it into books.")
+    if data.count(b"<") - data.count(b"</") > MAX_ELEMENTS:
+        raise UnreadableError(f"is over the limit of {MAX_ELEMENTS:,} XML elements. Split it.")
     words = 0
     for start in range(_STEP, len(data), _STEP):
         words += len(_TAG.sub(b"", data[start - _STEP : start]).split())

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from suspense.story.blocks import Block, Document
-from suspense.story.files import decode
+from suspense.story.files import decode_prose
 from suspense.story.formats import plain
 from suspense.story.prose import take_out
 
@@ -24,12 +24,12 @@ _LAYOUT_TAG = re.compile(
     r"(?: (?:align|class|style|id)=\"[^\"<>]*\")* ?/?>"
 )
 _DEFINITION = re.compile(r"^\[[^\]^\n]{1,80}\]: *<?(?:https?|data):\S+.*$", re.MULTILINE)
-_PICTURE = re.compile(r"!\[[^\[\]]*\]\[[^\[\]]+\]")
+_PICTURE = re.compile(r"!\[[^\[\]]*\](?:\[[^\[\]]+\]|\(data:[^()]*\))")
 _ATTRIBUTES = re.compile(r"\{(?:[#.][\w-]+ ?|-)+\}$")
 
 
 def read(data: bytes) -> Document:
-    return parse(decode(data))
+    return parse(decode_prose(data))
 
 
 def parse(text: str) -> Document:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from suspense.story.blocks import Block, Document
+from suspense.story.blocks import Block, Document, leave_out
 from suspense.story.files import UnreadableError, check_length, decode
 from suspense.story.headings import is_closed
 
@@ -20,6 +20,10 @@ _TAG = re.compile(
 )
 _NOT_SPOKEN = re.compile(r"\n\s*\n(?:NOTE|STYLE|REGION)\b")
 _SPEAKER_DASH = re.compile(r"^(?:[-–] ?(?!-)|>> ?)")
+_CREDIT = re.compile(
+    r"\bwww\.|https?://|^\W*(?:subtitle[sd]|caption(?:s|ed|ing)|sync\w*|ripped)\b.{0,30} by\b",
+    re.IGNORECASE,
+)
 _TOUCHING = 0.1  # seconds
 
 
@@ -45,6 +49,7 @@ def read(data: bytes) -> Document:
         if block.text and not block.is_break:
             block.runs_on = bool(blocks) and not is_closed(blocks[-1].text)
             blocks.append(block)
+    leave_out((b for b in blocks[:2] + blocks[-2:] if _CREDIT.search(b.text)), "subtitle credits")
     return Document(blocks, marked=True)
 
 

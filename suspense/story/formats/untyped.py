@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 
 from suspense.story.blocks import Document
-from suspense.story.files import decode
+from suspense.story.files import decode_prose
 from suspense.story.formats import markdown, plain
 
 _MARKDOWN_HEADING = re.compile(r"^#{1,6} [\w*]", re.MULTILINE)
 
 
 def read(data: bytes) -> Document:
-    return parse(decode(data))
+    return parse(decode_prose(data))
 
 
 def parse(text: str) -> Document:
