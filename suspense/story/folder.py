@@ -7,13 +7,15 @@ import re
 from pathlib import Path
 
 from suspense.errors import InputError
-from suspense.story.blocks import Block, Document, total_words
+from suspense.story.blocks import Block, Document, leave_out, scene_break, total_words
 from suspense.story.files import UnreadableError, check_size, check_words, naming, read_bytes
 from suspense.story.formats import SUFFIXES, UNSUPPORTED_MANUSCRIPTS, read_document
 from suspense.story.headings import is_plain_title, parse_heading
+from suspense.story.labels import matter_heading
 from suspense.story.wrappers import mark_wrappers
 
 _ABOUT_THE_FOLDER = re.compile(r"readme|licen[cs]e|changelog", re.IGNORECASE)
+_WORKING_NOTES = re.compile(r"notes|outline|synopsis|characters|research|to-?do", re.IGNORECASE)
 
 
 def story_files(folder: str | os.PathLike[str], *, recursive: bool = False) -> list[Path]:
@@ -52,7 +54,7 @@ def _spaced(path: Path) -> str:
 
 
 def read_folder(folder: Path) -> Document:
-    """Each file is a chapter, and each subfolder a part."""
+    """Each file is a chapter and each subfolder a part, but a chapter's own folder holds scenes."""
     listing = _listing(folder, recursive=True)
     files = [path for path in listing if path.suffix.lower() in SUFFIXES | UNSUPPORTED_MANUSCRIPTS]
     if not files:
@@ -65,11 +67,30 @@ def read_folder(folder: Path) -> Document:
         with naming(path.name):
             document = read_document(read_bytes(path), path.suffix)
         check_words(words := words + total_words(document.blocks))
+        if kind := _matter(path.relative_to(folder)):
+            leave_out(document.blocks, kind)
+            blocks += document.blocks
+            continue
+        parent = Block(_spaced(path.parent), level=1)
+        of_scenes = path.parent != folder and parent.heading and parent.heading.kind == "chapter"
         if path.parent not in (part, folder):
-            blocks.append(Block(_spaced(path.parent), role="part"))
+            blocks.append(parent if of_scenes else Block(parent.text, role="part"))
         part, marked = path.parent, marked and document.marked
-        blocks += _headed(document, _spaced(path))
+        if of_scenes and not document.marked:
+            for block in document.blocks:
+                block.demote()
+            blocks += [scene_break(), *document.blocks]
+        else:
+            blocks += _headed(document, _spaced(path))
     return Document(blocks, marked=marked)
+
+
+def _matter(path: Path) -> str:
+    """The kind of matter that the name of a file, or of its subfolder, says it holds."""
+    if any(_WORKING_NOTES.fullmatch(name) for name in (*path.parts[:-1], path.stem)):
+        return "working notes"
+    name = Block(" ".join(re.split(r"[\s_-]+", path.stem)).lstrip("0123456789. "), level=1)
+    return matter_heading(name, sure=True)
 
 
 def _refuse_twins(files: list[Path]) -> None:

@@ -204,6 +204,22 @@ def test_a_folder_is_read_in_natural_order(tmp_path, names, headings):
     assert texts(Story.from_file(tmp_path)) == TEXTS
 
 
+def test_a_chapters_own_folder_holds_scenes_and_notes_are_left_out(tmp_path):
+    files = {
+        "Chapter 1/a.txt": TEXTS[0],
+        "Chapter 1/b.txt": TEXTS[1],
+        "Chapter 2/a.txt": TEXTS[2],
+        "Research/weirs.txt": "Weirs hold water back.",
+        "99 Acknowledgements.txt": "I owe it all to my agent.",
+    }
+    for name, body in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(body, encoding="utf-8")
+    story = Story.from_file(tmp_path)
+    assert texts(story) == [f"{TEXTS[0]}\n\n{TEXTS[1]}", TEXTS[2]]
+    assert {piece.kind for piece in story.left_out} == {"working notes", "acknowledgements"}
+
+
 def test_real_files_agree_across_formats(shared):
     folder = shared / "data" / "formats"
     for script in ("Brick-and-Steel", "The-Last-Birthday-Card"):
