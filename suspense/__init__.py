@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from suspense.from_states import analyze_states as analyze_states
     from suspense.manuscript.findings import Findings as Findings
     from suspense.manuscript.findings import assess as assess
+    from suspense.manuscript.redraft import diff as diff
     from suspense.manuscript.reference import build_norms as build_norms
+    from suspense.manuscript.serial import find_cuts as find_cuts
     from suspense.measures.path import PathShape as PathShape
     from suspense.measures.path import path_shape as path_shape
     from suspense.norms import Norms as Norms
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from suspense.reading import Reading as Reading
     from suspense.reading import StateSpace as StateSpace
     from suspense.reading.fitted import FittedReader as FittedReader
+    from suspense.reading.prompted.reader import PromptedReader as PromptedReader
+    from suspense.reading.spaces import load_space as load_space
     from suspense.report.app import App as App
     from suspense.report.html.story import html_report as html_report
     from suspense.report.html.story import save_html as save_html
@@ -40,6 +44,7 @@ _HOMES = {
     "InputError": "errors",
     "Norms": "norms",
     "PathShape": "measures.path",
+    "PromptedReader": "reading.prompted.reader",
     "Reader": "reading",
     "Reading": "reading",
     "Run": "studies.batch",
@@ -50,9 +55,12 @@ _HOMES = {
     "analyze_many": "scoring",
     "assess": "manuscript.findings",
     "build_norms": "manuscript.reference",
+    "diff": "manuscript.redraft",
+    "find_cuts": "manuscript.serial",
     "analyze_states": "from_states",
     "batch": "studies.batch",
     "html_report": "report.html.story",
+    "load_space": "reading.spaces",
     "path_shape": "measures.path",
     "score": "studies.score",
     "save_html": "report.html.story",

@@ -16,12 +16,14 @@ import pandas as pd
 from suspense.analysis import Analysis, defined, group_columns
 from suspense.arrays import FloatArray
 from suspense.errors import InputError
+from suspense.extras import AVERAGED, extend
 from suspense.measures import information
 from suspense.measures.path import path_shape, project
 from suspense.noise import NOTES, find_flags
 from suspense.norms import choose_norms, with_verdicts
 from suspense.reading import Progress, Reading
 from suspense.reading.fitted import FittedReader
+from suspense.reading.prompted.reader import PromptedReader
 from suspense.reading.word_vectors import UnknownWordsError
 from suspense.settings import Settings
 from suspense.story import Chapter, Scene, Story
@@ -55,10 +57,14 @@ def analyze_many(
         settings = replace(settings or Settings(), **options)
     stories = [settings.cut(story) for story in stories]
     reader = settings.loaded_reader
-    if isinstance(reader, FittedReader):
+    if isinstance(reader, FittedReader | PromptedReader):
         readings = reader.read_many(stories, progress)
     else:
         readings = [reader.read(story, progress) for story in stories]
+    readings = [
+        reading if isinstance(reading, InputError) else extend(story, reading, settings, progress)
+        for story, reading in zip(stories, readings, strict=True)
+    ]
     return [
         reading if isinstance(reading, InputError) else _analysis(story, reading, settings)
         for story, reading in zip(stories, readings, strict=True)
@@ -168,6 +174,7 @@ def _summarise(reading: Reading, table: Mapping[str, Any], span: slice) -> dict[
         "forecast_gain": over("predictability"),
         "complexity": information.pooled_complexity(states[span]),
         "pivot": over("pivot"),
+        **{name: over(name) for name in AVERAGED if name in table},
     }
 
 

@@ -61,7 +61,10 @@ Smoothing = Annotated[
 
 def _settings(
     states: Annotated[
-        str | None, typer.Option(metavar="SPACE", help="plot (the default) or emotion.")
+        str | None,
+        typer.Option(
+            metavar="SPACE", help="plot (the default), emotion or, with --model, a TOML file."
+        ),
     ] = None,
     reader: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A reader saved by `suspense fit`.")
@@ -89,6 +92,29 @@ def _settings(
         str | None, typer.Option(help="int8, bfloat16 or float32.  [default: the fastest]")
     ] = None,
     cache: Annotated[bool, typer.Option(help="Keep and reuse the model's work.")] = True,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|DIR", help="Prompt this model, in place of a fitted reader."),
+    ] = None,
+    endpoint: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Send the text to this OpenAI-compatible server. Its key is SUSPENSE_API_KEY.",
+        ),
+    ] = None,
+    timeout: Annotated[float, typer.Option(help="Seconds to wait for a server's reply.")] = 120,
+    rollouts: Annotated[
+        int, typer.Option(metavar="K", help="Forecast from K futures that the model writes.")
+    ] = 0,
+    rollout_scenes: Annotated[
+        str, typer.Option(metavar="endings|all|4,10-12", help="Where to write futures.")
+    ] = "endings",
+    rollout_seed: Annotated[int, typer.Option(help="Another seed writes other futures.")] = 0,
+    measures: Annotated[
+        str, typer.Option(metavar="A,B", help="Add surprisal, novelty, turning-points or all.")
+    ] = "",
+    novelty_scenes: Annotated[int, typer.Option(help="How far back novelty looks.")] = 5,
 ) -> "Settings":
     options = dict(locals())
     from suspense.settings import Settings

@@ -61,6 +61,7 @@ def command(
     from suspense.from_states import analyze_states
     from suspense.manuscript.findings import assess
     from suspense.output import check_outputs
+    from suspense.report.extras import show_extras
     from suspense.report.figures import check_figure_path
     from suspense.report.terminal import show_findings
 
@@ -86,3 +87,4 @@ def command(
         print(findings.to_json())
     else:
         show_findings(findings, full=full)
+        show_extras(analysis, full=full)

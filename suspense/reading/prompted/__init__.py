@@ -1,0 +1,1 @@
+"""Asking a whole language model, here or on a server, about the words that come next."""
