@@ -48,7 +48,7 @@ def on_cluster(scheduler: Any, job: Job, parts: Iterator[list[Entry]]) -> Iterat
                 submit(entries)
             if not running:
                 return
-            for future in _finished(list(running)):
+            for future in _finished(client, list(running)):
                 entries = running.pop(future)
                 try:
                     yield future.result()
@@ -59,9 +59,10 @@ def on_cluster(scheduler: Any, job: Job, parts: Iterator[list[Entry]]) -> Iterat
                         submit([entry])
 
 
-def _finished(futures: list[distributed.Future]) -> list[distributed.Future]:
+def _finished(client: distributed.Client, futures: list[Any]) -> list[distributed.Future]:
     try:
-        return list(distributed.wait(futures, _LOOK_FOR_WORKERS, "FIRST_COMPLETED").done)
+        with client.as_current():
+            return list(distributed.wait(futures, _LOOK_FOR_WORKERS, "FIRST_COMPLETED").done)
     except TimeoutError:
         return []
 
