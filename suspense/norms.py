@@ -152,18 +152,18 @@ class Norms:
 
     def percentiles(self, level: str, measure: str, values: ArrayLike) -> FloatArray:
         """Of values among the reference's "scenes" or "endings"."""
-        return self._sample(level, measure).percentiles(values)
+        return self.sample(level, measure).percentiles(values)
 
     def value_at(self, level: str, measure: str, percentile: float) -> float:
         """The inverse of `percentiles`, for drawing the reference on a chart."""
-        points = self._sample(level, measure).points
+        points = self.sample(level, measure).points
         return float(np.percentile(points, percentile, method="hazen")) if points else math.nan
 
     def scene(self, measure: str, value: float) -> Rank | None:
-        return self._rank(self._sample("scenes", measure), value, "scenes")
+        return self._rank(self.sample("scenes", measure), value, "scenes")
 
     def ending(self, value: float, measure: str = "cliffhanger") -> Rank | None:
-        return self._rank(self._sample("endings", measure), value, "chapter endings")
+        return self._rank(self.sample("endings", measure), value, "chapter endings")
 
     def book(self, measure: str, value: float, length: int) -> Rank | None:
         """None where too few reference books reach `length`, which is in scenes or windows."""
@@ -173,11 +173,13 @@ class Norms:
         among = "books at this length" if grows else "books"
         return self._rank(sample, value, among) if sample.count >= _FEWEST_BOOKS else None
 
+    def to_dict(self) -> dict[str, Any]:
+        """Of every genre."""
+        return {"format": FORMAT} | {k: v for k, v in asdict(self).items() if k != "genre"}
+
     def save(self, path: StrPath) -> None:
         """They hold the books' titles and figures, and none of their text."""
-        content = {"format": FORMAT, **asdict(self)}
-        del content["genre"]
-        write_text(path, json.dumps(content, separators=(",", ":"), allow_nan=False) + "\n")
+        write_text(path, json.dumps(self.to_dict(), separators=(",", ":"), allow_nan=False) + "\n")
 
     @classmethod
     def load(cls, path: StrPath) -> Norms:
@@ -193,7 +195,7 @@ class Norms:
             books = tuple(_book(**book) for book in saved["books"])
             return cls(str(saved["name"]), dict(saved["signature"]), books, samples, noise)
 
-    def _sample(self, level: str, measure: str) -> Sample:
+    def sample(self, level: str, measure: str) -> Sample:
         return self.samples[self.genre][level].get(measure, Sample(0, ()))
 
     def _rank(self, sample: Sample, value: float, among: str) -> Rank | None:

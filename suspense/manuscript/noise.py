@@ -13,11 +13,12 @@ from suspense.scoring import analyze_many
 from suspense.settings import Settings
 from suspense.story import Story
 
-MEASURES = ("suspense", "cliffhanger", "reversal_peak", "plot_twist_peak")
+MEANS = ("suspense", "plot_twist", "pivot")
+MEASURES = (*MEANS, "cliffhanger", "reversal_peak", "plot_twist_peak")
 # The share of mere shifts that stay within the noise.
 CONFIDENCE = 0.95
 _SCENES = range(8, 25)  # in the chapters that are read again
-_MOST_CHAPTERS, _FEWEST_CHAPTERS = 120, 20
+_MOST_CHAPTERS, _FEWEST_CHAPTERS = 100, 20
 
 
 def noise_limit(noise: Mapping[str, float], measure: str, scenes: int) -> float:
@@ -72,4 +73,4 @@ def noise_chapters(stories: Sequence[Story]) -> list[Story]:
 
 def _averaging(measure: str, scenes: int) -> float:
     """A mean's noise falls with the root of its scenes; an ending's or a peak's does not."""
-    return math.sqrt(scenes) if measure == "suspense" else 1.0
+    return math.sqrt(scenes) if measure in MEANS else 1.0

@@ -15,6 +15,7 @@ MOST_TWISTS = 5
 TWIST_PERCENTILE = 95
 # Without norms, what came must pass its forecast by this share.
 _LEAST_EXCESS = 0.15
+_ALSO_LIKELY = 0.2  # the share of a forecast at which its second state is named too
 _PIVOT_PERCENTILE = 60
 _MOST_PIVOTS = 5
 _SCENES_TO_A_PIVOT = 4
@@ -97,9 +98,14 @@ def _twist(view: View, scene: int, excess: FloatArray) -> Twist:
     foreseen, share = float(forecast[came]), float(view.states[scene, came])
     value = float(view.column(twist_measure(view))[scene])
     rank = view.rank(twist_measure(view), value)
+    likely = [expected] + [
+        state
+        for state in np.argsort(-forecast)[1:2]
+        if forecast[state] >= _ALSO_LIKELY and state != came
+    ]
     arrival = "far more of it came" if came == expected else f"{state_name(names[came])} came"
-    claim = f"Expected {state_name(names[expected])}; {arrival}"
-    claim += f" (forecast at {foreseen:.0%}, read at {share:.0%})."
+    claim = f"Expected {' or '.join(state_name(names[state]) for state in likely)}; {arrival}"
+    claim += f" ({foreseen:.0%} of the forecast, {share:.0%} of the scene)."
     return Twist(
         **view.at(scene),
         quotation=telling_lines(view.text(scene), names[came]),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,7 @@ import numpy as np
 
 from suspense.analysis import Analysis
 from suspense.arrays import BoolArray, FloatArray
-from suspense.manuscript.wording import chapter_name
+from suspense.manuscript.wording import name_chapters
 from suspense.norms import Norms, Rank, Sample
 
 
@@ -72,20 +71,16 @@ class View:
     def at(self, scene: int) -> dict[str, Any]:
         """The fields of a `Moment` that say where it is."""
         chapter = int(self.analysis.scenes["chapter"].iat[scene])
-        place = self.places[chapter] if len(self.places) > 1 else f"Scene {scene + 1}"
+        place = (
+            self.places[chapter] if len(self.places) > 1 else f"Scene {scene + 1} of {len(self)}"
+        )
         position = float(self.positions[scene])
         return {"scene": scene, "chapter": chapter, "place": place, "position": position}
 
 
 def chapter_names(analysis: Analysis) -> list[str]:
-    """Each chapter's name for people, with its part where numbering starts again in each."""
     titles, parts = (analysis.chapters[name].fillna("").tolist() for name in ("title", "part"))
-    numbers = Counter(" ".join(title.split()[:2]) for title in titles if title)
-    restarts = len(set(parts)) > 1 and max(numbers.values(), default=0) > 1
-    return [
-        chapter_name(chapter, title, part if restarts else "")
-        for chapter, (title, part) in enumerate(zip(titles, parts, strict=True))
-    ]
+    return name_chapters(titles, parts)
 
 
 def peaks(scores: FloatArray, most: int, apart: int, avoid: Iterable[int] = ()) -> list[int]:

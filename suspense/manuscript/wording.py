@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from suspense.story.prose import opening
@@ -45,6 +46,16 @@ def counted(number: int, noun: str) -> str:
 
 def state_name(state: str) -> str:
     return _STATES.get(state, state)
+
+
+def name_chapters(titles: Sequence[str], parts: Sequence[str]) -> list[str]:
+    """Each chapter's name for people, with its part where numbering starts again in each."""
+    numbers = Counter(" ".join(title.split()[:2]) for title in titles if _NUMBERED.match(title))
+    restarts = len(set(parts)) > 1 and max(numbers.values(), default=0) > 1
+    return [
+        chapter_name(chapter, title, part if restarts else "")
+        for chapter, (title, part) in enumerate(zip(titles, parts, strict=True))
+    ]
 
 
 def chapter_name(chapter: int, title: str, part: str = "") -> str:

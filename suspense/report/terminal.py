@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 
 from suspense.analysis import Analysis
@@ -14,15 +14,21 @@ from suspense.manuscript.findings import Findings, book_measures
 from suspense.manuscript.moments import Moment, Section
 from suspense.manuscript.view import chapter_names
 from suspense.manuscript.wording import MEASURES, counted, reader_name
-from suspense.norms import VERDICTS
 from suspense.report.terminal_curve import block, suspense_curve
-from suspense.report.terminal_layout import clipped, hanging, heading, page, percent, table, text
+from suspense.report.terminal_layout import (
+    VERDICT_STYLES,
+    Page,
+    clipped,
+    hanging,
+    percent,
+    table,
+    text,
+)
 from suspense.story.prose import ending, opening
 
 _TWISTS = 3
 _MOST_ROWS = 20  # of chapters; more than this go in a grid
 _LEAST_QUOTATION = 20  # columns
-_VERDICT_STYLES = dict(zip(VERDICTS, ("blue", "blue", "", "yellow", "bold yellow"), strict=True))
 _IN_BRIEF = {
     "strongest_endings": "Best hook",
     "weakest_endings": "Weakest",
@@ -38,28 +44,26 @@ _ROUTINE = re.compile(
 
 def show_findings(findings: Findings, *, full: bool = False) -> None:
     """`full` lists every chapter, finding and note."""
-    screen, analysis = page(), findings.analysis
-    screen.print(text(analysis.title or "Untitled", "bold"))
-    screen.print(_size(analysis))
+    page, analysis = Page(), findings.analysis
+    page.show(text(analysis.title or "Untitled", "bold"))
+    page.show(_size(analysis))
     if analysis.flags:
-        screen.print(text(f"Flagged as {' and '.join(analysis.flags)}: see the notes.", "bold red"))
+        page.show(text(f"Flagged as {' and '.join(analysis.flags)}: see the notes.", "bold red"))
     if len(analysis.scenes) > 1:
-        heading(screen, "Suspense", "how open it is what comes next, in bits")
-        for line in suspense_curve(
-            findings, screen.width, len(findings.twists) if full else _TWISTS
-        ):
-            screen.print(line, no_wrap=True)
+        page.heading("Suspense", "how open it is what comes next, in bits")
+        for line in suspense_curve(findings, page.width, len(findings.twists) if full else _TWISTS):
+            page.show(line)
     if len(analysis.chapters) > 1:
-        _show_chapters(screen, findings, full)
+        _show_chapters(page, findings, full)
     if full:
         for section in findings.sections.values():
-            _show_section(screen, section)
+            _show_section(page, section)
     else:
-        _show_section(screen, findings.sections["twists"], _TWISTS)
-        _show_in_brief(screen, findings)
-    _show_figures(screen, findings)
-    screen.print()
-    screen.print(
+        _show_section(page, findings.sections["twists"], _TWISTS)
+        _show_in_brief(page, findings)
+    _show_figures(page, findings)
+    page.show("")
+    page.show(
         hanging((Text(label, "dim"), text(line, "dim")) for label, line in _footer(findings, full))
     )
 
@@ -73,16 +77,16 @@ def _size(analysis: Analysis) -> str:
     return ", ".join(counts)
 
 
-def _show_chapters(screen: Console, findings: Findings, full: bool) -> None:
+def _show_chapters(page: Page, findings: Findings, full: bool) -> None:
     aside = "suspense at each one's close, in bits"
     if findings.norms:
         aside = f"each is higher than this share of {findings.norms.genre} chapter endings"
-    heading(screen, "Cliffhangers", aside)
+    page.heading("Cliffhangers", aside)
     if full or len(findings.analysis.chapters) <= _MOST_ROWS:
-        screen.print(_chapter_table(findings, screen.width))
+        page.show(_chapter_table(findings, page.width))
     else:
-        for line in _chapter_grid(findings, screen.width):
-            screen.print(line, no_wrap=True)
+        for line in _chapter_grid(findings, page.width):
+            page.show(line)
 
 
 def _scores(findings: Findings) -> list[Text]:
@@ -99,7 +103,7 @@ def _scores(findings: Findings) -> list[Text]:
             cells.append(
                 Text(
                     f"{block(percentile / 100)} {percent(percentile):>3}",
-                    _VERDICT_STYLES.get(verdict, ""),
+                    VERDICT_STYLES.get(verdict, ""),
                 )
             )
         else:
@@ -125,8 +129,7 @@ def _chapter_table(findings: Findings, width: int) -> RenderableType:
     if any(each.quotation for each in findings.endings) and room >= 55:
         name_width = min(name_width, room * 3 // 5)
     left = room - name_width - 2
-    rows = table(*[""] * (5 if left >= _LEAST_QUOTATION else 4))
-    rows.columns[0].justify = "right"
+    rows = table(5 if left >= _LEAST_QUOTATION else 4, right={0})
     for at, (name, score, verdict) in enumerate(
         zip(names, _scores(findings), verdicts, strict=True)
     ):
@@ -155,17 +158,17 @@ def _chapter_grid(findings: Findings, width: int) -> Iterator[Text]:
         yield Text("  ").join([Text(numbers.rjust(2 * digits + 1), "dim"), *row])
 
 
-def _show_section(screen: Console, section: Section, most: int | None = None) -> None:
-    heading(screen, section.heading)
+def _show_section(page: Page, section: Section, most: int | None = None) -> None:
+    page.heading(section.heading)
     style = "bold magenta" if section.key == "twists" else "dim"
-    screen.print(
+    page.show(
         hanging(
             (Text(str(number), style), _moment(moment))
             for number, moment in enumerate(section.moments[:most], 1)
         )
     )
     if section.note:
-        screen.print(text(section.note, "dim" if section.moments else ""))
+        page.show(text(section.note, "dim" if section.moments else ""))
 
 
 def _moment(moment: Moment, quotation: str | None = None) -> RenderableType:
@@ -179,9 +182,9 @@ def _closed(place: str) -> str:
     return place if place.endswith((".", "?", "!", "…")) else f"{place}."
 
 
-def _show_in_brief(screen: Console, findings: Findings) -> None:
+def _show_in_brief(page: Page, findings: Findings) -> None:
     """The first of each other kind of finding, with one line of its quotation."""
-    room = screen.width - max(map(len, _IN_BRIEF.values())) - 3
+    room = page.width - max(map(len, _IN_BRIEF.values())) - 3
     in_a_grid = len(findings.analysis.chapters) > _MOST_ROWS
     rows = []
     for key, label in _IN_BRIEF.items():
@@ -192,12 +195,12 @@ def _show_in_brief(screen: Console, findings: Findings) -> None:
                 for first in findings.sections[key].moments[:1]
             ]
     if rows:
-        screen.print()
-        screen.print(hanging(rows))
+        page.show("")
+        page.show(hanging(rows))
 
 
-def _show_figures(screen: Console, findings: Findings) -> None:
-    heading(screen, "The whole story")
+def _show_figures(page: Page, findings: Findings) -> None:
+    page.heading("The whole story")
     values = book_measures(findings.analysis)
     rows = [
         (
@@ -211,13 +214,12 @@ def _show_figures(screen: Console, findings: Findings) -> None:
     ]
     widths = [max(len(row[column]) for row in rows) for column in range(4)]
     shown = [column for column in range(4) if widths[column]]
-    if sum(widths) + 2 * (len(shown) - 1) > screen.width:
+    if sum(widths) + 2 * (len(shown) - 1) > page.width:
         shown.pop()
-    figures = table(*[""] * len(shown))
-    figures.columns[1].justify = "right"
+    figures = table(len(shown), right={1})
     for row in rows:
         figures.add_row(*(text(row[column], "dim" if column == 3 else "") for column in shown))
-    screen.print(figures)
+    page.show(figures)
 
 
 def _figure(value: float) -> str:

@@ -2,26 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Container, Iterable
 
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from suspense.norms import VERDICTS
 from suspense.report.console import console, printable
 
 # Longer lines are hard to read, however wide the terminal is.
 _WIDEST = 120
+VERDICT_STYLES = dict(zip(VERDICTS, ("blue", "blue", "", "yellow", "bold yellow"), strict=True))
 
 
-def page() -> Console:
-    screen = console()
-    screen.width = min(screen.width, _WIDEST)
-    return screen
+class Page:
+    def __init__(self) -> None:
+        self._screen = console()
+        self.width = min(self._screen.width, _WIDEST)
+
+    def show(self, content: RenderableType, indent: int = 0) -> None:
+        """Without the spaces that pad a table's lines, which wrap when a window is narrowed."""
+        options = self._screen.options.update_width(self.width - indent)
+        for pieces in self._screen.render_lines(content, options, pad=False):
+            line = Text.assemble(" " * indent, *((each.text, each.style or "") for each in pieces))
+            line.rstrip()
+            self._screen.print(line, soft_wrap=True)
+
+    def heading(self, title: str, aside: str = "") -> None:
+        self.show("")
+        self.show(Text.assemble(text(title, "bold"), "  ", text(aside, "dim")))
 
 
 def text(content: str, style: str = "") -> Text:
-    """On one line, with nothing that a terminal would obey."""
+    """As one paragraph, with nothing that a terminal would obey."""
     return Text(" ".join(printable(content).split()), style)
 
 
@@ -31,20 +46,11 @@ def clipped(content: str, width: int, style: str = "") -> Text:
     return cell
 
 
-def heading(screen: Console, title: str, aside: str = "") -> None:
-    screen.print()
-    screen.print(Text.assemble(text(title, "bold"), "  " if aside else "", text(aside, "dim")))
-
-
-def table(*columns: str, right: Iterable[str] = ()) -> Table:
-    """Without rules. `right` names the columns of figures."""
-    figures = set(right)
-    return Table(
-        *(Column(name, justify="right" if name in figures else "left") for name in columns),
-        box=None,
-        pad_edge=False,
-        header_style="dim",
-        show_header=any(columns),
+def table(columns: int, right: Container[int] = ()) -> Table:
+    """Without rules or a header. `right` holds the columns of figures."""
+    return Table.grid(
+        *(Column(justify="right" if at in right else "left") for at in range(columns)),
+        padding=(0, 2),
     )
 
 
@@ -57,5 +63,5 @@ def hanging(rows: Iterable[tuple[RenderableType, RenderableType]]) -> Table:
 
 
 def percent(percentile: float) -> str:
-    """For a column under "higher than", rounded as a `Rank` is."""
-    return "–" if percentile != percentile else f"{min(int(percentile), 99)}%"
+    """For a column of percentiles, rounded as a `Rank` is."""
+    return "–" if math.isnan(percentile) else f"{min(int(percentile), 99)}%"
