@@ -63,14 +63,24 @@ def _marks(axes: Axes, curves: Curves) -> None:
     if curves.typical is not None:
         axes.axhline(curves.typical, color=MUTED, lw=0.8, ls="--", label="Typical reference scene")
     if climax := findings.climax:
-        point = places[climax.scene], heights[climax.scene]
+        point = places[climax.scene], heights[climax.scene] + 0.07 * np.ptp(curves.limits)
         axes.plot(*point, "*", color=INK, ms=17, mec="white", label="Climax")
     if twists := [twist.scene for twist in findings.twists]:
         label = "Twists, sharpest first"
-        axes.plot(places[twists], heights[twists], "D", color=VERMILION, mec="white", label=label)
+        axes.plot(
+            places[twists], heights[twists], "D", color=VERMILION, ms=10, mec="white", label=label
+        )
     for rank, scene in enumerate(twists, 1):
         point = places[scene], heights[scene]
-        axes.annotate(str(rank), point, (0, 7), textcoords="offset points", ha="center")
+        axes.annotate(
+            str(rank),
+            point,
+            color="white",
+            size=7,
+            weight="bold",
+            ha="center",
+            va="center_baseline",
+        )
     if curves.slack:
         starts, ends = np.transpose(curves.slack)
         floor = np.full(len(starts), curves.limits[0])

@@ -16,7 +16,7 @@ CHARTS = ["suspense", "romance", "stream", "heartbeat", "endings", "path"]
 
 @pytest.fixture
 def report(visit, tmp_path):
-    """Opens an analysis's report, and afterwards checks that it was silent and asked for nothing."""
+    """Opens a report, and afterwards checks that it was silent and asked for nothing."""
     pages = []
 
     def open_report(analysis, share=False, **options):

@@ -14,7 +14,8 @@
     byId("introduction").hidden = step === "result";
     byId("error").textContent = error;
     byId("error").hidden = !error;
-    byId(error ? "error" : step).focus();
+    byId(error ? "error" : step).focus({ preventScroll: true });
+    scrollTo(0, 0);
   }
 
   function wait(label) {

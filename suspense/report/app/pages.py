@@ -24,7 +24,7 @@ def app_page(settings: Settings, norms: Norms | None) -> str:
         charts=False,
         hosts=report.SCRIPTS,
         genres=norms.genres if norms else [],
-        remote=bool(getattr(settings, "endpoint", None)),
+        remote=settings.endpoint is not None,
     )
 
 

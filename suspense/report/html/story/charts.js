@@ -64,7 +64,7 @@ const charts = (() => {
   function curve({ raw, smooth }, colour) {
     const dotted = { mode: "lines+markers", marker: { size: 5, color: colour } };
     if (few()) return [line(raw, colour, 2.5, dotted)];
-    return [line(raw, faint(colour, 0.3), 1), line(smooth, colour, 2.5)];
+    return [line(raw, faint(colour, story.x.length > 800 ? 0.18 : 0.3), 1), line(smooth, colour, 2.5)];
   }
   const drawn = ({ raw, smooth }) => (view.chapter === null ? smooth : raw);
 
@@ -73,15 +73,16 @@ const charts = (() => {
       x: points.map((point) => point.x),
       y: points.map((point) => point.y),
       text: points.map((point) => point.text ?? ""),
-      textposition: "top center",
-      textfont: { color: look.ink, size: 12 },
+      textfont: { color: look.card, size: 11, weight: "bold" },
       mode: "markers+text",
       marker: { symbol, color, size, line: { color: look.card, width: 1.5 } },
     };
   }
   const onCurve = (scene, text) => ({ scene, text, x: story.x[scene], y: drawn(story.suspense)[scene] });
   const twists = () => story.twists.map((scene, rank) => onCurve(scene, String(rank + 1)));
-  const climax = () => (story.climax === null ? [] : [onCurve(story.climax)]);
+  // The star floats over the line, clear of a twist in the same scene.
+  const lifted = (point) => ({ ...point, y: point.y + 0.07 * (story.range[1] - story.range[0]) });
+  const climax = () => (story.climax === null ? [] : [lifted(onCurve(story.climax))]);
 
   const suspense = {
     points: scenePoints,
@@ -100,8 +101,8 @@ const charts = (() => {
       return {
         traces: [
           ...curve(story.suspense, look.accent),
-          marks(climax(), look, "star", look.ink, 19),
-          marks(twists(), look, "diamond", look.alert, 12),
+          marks(climax(), look, "star", look.ink, 16),
+          marks(twists(), look, "diamond", look.alert, 17),
         ],
         layout: along(look, look.narrow ? 250 : 320, yaxis, [...slack, ...typical]),
       };

@@ -12,6 +12,8 @@ import numpy as np
 from suspense.manuscript.findings import book_measures
 from suspense.manuscript.moments import Ending, Section
 from suspense.manuscript.wording import MEASURES, counted, reader_name
+from suspense.noise import NOTES
+from suspense.norms import NO_NORMS
 from suspense.report.curves import Curves
 from suspense.story.prose import ending, opening
 
@@ -50,16 +52,17 @@ def content(curves: Curves, share: bool) -> dict[str, Any]:
     passages = {} if share else _passages(curves)
     measures = _measures(curves)
     signature = {key: _FOLDERS.sub("…/", str(value)) for key, value in analysis.signature.items()}
-    flagged = len(analysis.flags)  # the first notes explain the flags
-    usual = findings.norms is not None and analysis.space.name == "plot"
+    # These change how every finding should be taken, so they go above them.
+    grave = [*NOTES.values(), NO_NORMS, *(findings.notes if analysis.space.name != "plot" else ())]
+    notes = [*analysis.notes, *findings.notes]
     return {
         "name": curves.title,
         "counts": [counted(number, noun) for noun, number in counts.items() if number],
         "share": share,
         "has_text": words > 0,
         "reference": findings.norms and findings.norms.description,
-        "warnings": [*analysis.notes[:flagged], *(() if usual else findings.notes)],
-        "notes": [*analysis.notes[flagged:], *(findings.notes if usual else ())],
+        "warnings": [note for note in notes if note in grave],
+        "notes": [note for note in notes if note not in grave],
         "sections": sections,
         "measures": measures,
         "headlines": [measures[key] for key in _HEADLINES if key in findings.ranks],
