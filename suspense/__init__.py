@@ -34,11 +34,16 @@ if TYPE_CHECKING:
     from suspense.story import Story as Story
     from suspense.studies.batch import Run as Run
     from suspense.studies.batch import batch as batch
+    from suspense.studies.compare import Comparison as Comparison
+    from suspense.studies.compare import compare as compare
+    from suspense.studies.regress import Regression as Regression
+    from suspense.studies.regress import regress as regress
     from suspense.studies.score import score as score
 
 _HOMES = {
     "Analysis": "analysis",
     "App": "report.app",
+    "Comparison": "studies.compare",
     "Findings": "manuscript.findings",
     "FittedReader": "reading.fitted",
     "InputError": "errors",
@@ -47,6 +52,7 @@ _HOMES = {
     "PromptedReader": "reading.prompted.reader",
     "Reader": "reading",
     "Reading": "reading",
+    "Regression": "studies.regress",
     "Run": "studies.batch",
     "Settings": "settings",
     "StateSpace": "reading",
@@ -55,6 +61,8 @@ _HOMES = {
     "analyze_many": "scoring",
     "assess": "manuscript.findings",
     "build_norms": "manuscript.reference",
+    "compare": "studies.compare",
+    "regress": "studies.regress",
     "diff": "manuscript.redraft",
     "find_cuts": "manuscript.serial",
     "analyze_states": "from_states",
