@@ -9,7 +9,7 @@ from rich.console import Console
 from suspense.analysis import Analysis
 from suspense.extras import AVERAGED
 from suspense.manuscript.view import chapter_names
-from suspense.report.layout import hanging, heading, page, text
+from suspense.report.terminal_layout import hanging, heading, page, text
 from suspense.story.prose import ending, opening
 
 _SCENES = 5
