@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from rich.console import Console
-
 from suspense.analysis import Analysis
 from suspense.extras import AVERAGED
 from suspense.manuscript.view import chapter_names
-from suspense.report.terminal_layout import hanging, heading, page, text
+from suspense.report.terminal_layout import Page, hanging, text
 from suspense.story.prose import ending, opening
 
 _SCENES = 5
@@ -19,23 +17,23 @@ _QUOTATION = 160  # characters
 
 def show_extras(analysis: Analysis, *, full: bool = False) -> None:
     """Nothing, unless they were asked for. `full` shows every future, whole."""
-    screen = page()
+    page = Page()
     if means := [name for name in AVERAGED if name in analysis.summary]:
-        heading(screen, "Other measures", "means; --csv has them for each scene")
+        page.heading("Other measures", "means; --csv has them for each scene")
         values = ((name.replace("_", " "), analysis.summary[name]) for name in means)
-        screen.print(hanging((text(name), "–" if v is None else f"{v:.3f}") for name, v in values))
+        page.show(hanging((text(name), "–" if v is None else f"{v:.3f}") for name, v in values))
     if points := analysis.details.get("turning_points"):
-        heading(screen, "Turning points", "a rough guess, led by position")
-        screen.print(hanging((text(p["name"]), text(_turning_point(analysis, p))) for p in points))
+        page.heading("Turning points", "a rough guess, led by position")
+        page.show(hanging((text(p["name"]), text(_turning_point(analysis, p))) for p in points))
     if sampled := analysis.details.get("futures"):
         ely = analysis.scenes["ely_suspense"]
         most = sorted(sampled, key=lambda each: -ely[each["scene"]])[: None if full else _SCENES]
         aside = "written by the model; ± is a standard error"
         if len(most) < len(sampled):
             aside += f"; the {len(most)} most open of {len(sampled)} scenes (--full has all)"
-        heading(screen, "Futures", aside)
+        page.heading("Futures", aside)
         for each in sorted(most, key=lambda each: each["scene"]):
-            _show_futures(screen, analysis, each, full)
+            _show_futures(page, analysis, each, full)
 
 
 def _turning_point(analysis: Analysis, point: dict[str, Any]) -> str:
@@ -44,14 +42,14 @@ def _turning_point(analysis: Analysis, point: dict[str, Any]) -> str:
     return f"{_place(analysis, point['scene'])} (likely {likely}): {quotation}"
 
 
-def _show_futures(screen: Console, analysis: Analysis, sampled: dict[str, Any], full: bool) -> None:
+def _show_futures(page: Page, analysis: Analysis, sampled: dict[str, Any], full: bool) -> None:
     scene, forecast, errors = (
         analysis.scenes.loc[sampled["scene"]],
         sampled["forecast"],
         sampled["forecast_error"],
     )
     likeliest = sorted(forecast, key=forecast.get, reverse=True)[:3]
-    heading(screen, _place(analysis, sampled["scene"]), ending(scene["text"]))
+    page.heading(_place(analysis, sampled["scene"]), ending(scene["text"]))
     figures = (
         f"{scene['suspense']:.2f} ± {scene['suspense_error']:.2f} bits; "
         f"Ely's {scene['ely_suspense']:.3f} ± {scene['ely_suspense_error']:.3f}"
@@ -65,7 +63,7 @@ def _show_futures(screen: Console, analysis: Analysis, sampled: dict[str, Any], 
         state = max(future["state"], key=future["state"].get)
         told = future["text"] if full else opening(future["text"], _QUOTATION)
         rows.append((f"{number}/{len(futures)} {state} {future['state'][state]:.0%}", told))
-    screen.print(hanging((text(label, "dim"), text(content)) for label, content in rows))
+    page.show(hanging((text(label, "dim"), text(content)) for label, content in rows))
 
 
 def _place(analysis: Analysis, scene: int) -> str:
