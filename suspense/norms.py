@@ -193,6 +193,8 @@ class Norms:
             }
             noise = {measure: float(size) for measure, size in saved["noise"].items()}
             books = tuple(_book(**book) for book in saved["books"])
+            if not books:
+                raise ValueError("no books")
             return cls(str(saved["name"]), dict(saved["signature"]), books, samples, noise)
 
     def sample(self, level: str, measure: str) -> Sample:

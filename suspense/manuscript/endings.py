@@ -37,8 +37,8 @@ def chapter_endings(view: View) -> tuple[Ending, ...]:
     ):
         if math.isnan(value):
             continue
-        rank = view.norms and view.norms.ending(value)
-        judged = rank and verdict(rank.percentile)
+        rank = view.norms.ending(value) if view.norms else None
+        judged = verdict(rank.percentile) if rank else None
         claim = f"Suspense at its close is {_standing(rank, value)}"
         if judged in _OPEN:
             ahead = view.analysis.space.states[int((forecasts[scene] * view.stirring).argmax())]

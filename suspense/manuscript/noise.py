@@ -61,7 +61,7 @@ def measure_noise(
 
 def noise_chapters(stories: Sequence[Story]) -> list[Story]:
     """Chapters as stories of their own, taken from each book in turn."""
-    found = []
+    found: list[tuple[int, Story]] = []
     for story in stories:
         counts = np.bincount([scene.chapter for scene in story.scenes])
         usual = [story.chapters[index] for index, count in enumerate(counts) if count in _SCENES]

@@ -160,10 +160,11 @@ def _chapter_change(
     noise: Mapping[str, float],
 ) -> ChapterChange:
     indices = pairing.old, pairing.new
-    old, new = rows = [
+    rows: list[dict[str, Any]] = [
         {} if at is None else view.analysis.chapters.iloc[at].to_dict()
         for view, at in zip(views, indices, strict=True)
     ]
+    old, new = rows
     was, now = ("" if at is None else each[at] for each, at in zip(texts, indices, strict=True))
     first, second = (
         last_lines(view.text(row["ending_scene"])) if row else ""

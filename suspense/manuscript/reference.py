@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -53,21 +53,21 @@ def build_norms(
         if difference := signature_difference(signature, settings.signature(story)):
             raise InputError(f"The books are cut in different ways ({difference}).")
     books, scenes, endings = [], [], []
-    for story, genre, report in zip(
-        stories, genres or [EVERY_GENRE] * len(stories), _shares(stories, progress), strict=True
-    ):
+    before, total = 0, sum(story.words for story in stories)
+    for story, genre in zip(stories, genres or [EVERY_GENRE] * len(stories), strict=True):
+        report = partial(_report, progress, before, story.words, total) if progress else None
+        before += story.words
         analysis = analyze(story, settings, progress=report)
         points = settings.loaded_embedder.embed(story.windows(settings.window_words))
         books.append(_book(analysis, points, genre.strip().lower()))
         scenes.append(analysis.scenes.loc[~analysis.scenes["scrap"], list(SCENE_MEASURES)])
         endings.append(analysis.chapters[list(_ENDING_MEASURES)])
-    counts = Counter(book.genre for book in books)
     samples = {
         genre: {
             "scenes": _samples(scenes, books, genre),
             "endings": _samples(endings, books, genre),
         }
-        for genre in sorted({EVERY_GENRE, *counts})
+        for genre in sorted({EVERY_GENRE, *(book.genre for book in books)})
     }
     return Norms(name, signature, tuple(books), samples, measure_noise(stories, settings))
 
@@ -103,18 +103,9 @@ def load_shelf(shelf: Sequence[tuple[Path, str, str]]) -> tuple[list[Story], lis
     return titled, [genre for _, _, genre in shelf]
 
 
-def _shares(stories: Sequence[Story], progress: Progress | None) -> Iterator[Progress | None]:
-    """For each story, a report of its reading as a share of all the words."""
-    total, before = sum(story.words for story in stories), 0
-    for story in stories:
-        if progress is None:
-            yield None
-            continue
-        progress(before, total)
-        yield lambda done, size, at=before, words=story.words: progress(
-            at + words * done // size, total
-        )
-        before += story.words
+def _report(progress: Progress, before: int, words: int, total: int, done: int, size: int) -> None:
+    """One story's reading, as a share of all the stories' words."""
+    progress(before + words * done // size, total)
 
 
 def _samples(tables: list[pd.DataFrame], books: list[Book], genre: str) -> dict[str, Sample]:
@@ -158,7 +149,7 @@ def _book(analysis: Analysis, points: FloatArray, genre: str) -> Book:
 def _growth(measure: Callable[[slice], dict[str, Any]], whole: int) -> dict[str, dict[int, float]]:
     """Each measure by length, for stretches around the middle that are shorter than the whole."""
     curves: dict[str, dict[int, float]] = {name: {} for name in measure(slice(0, 1))}
-    # Each measure starts at its own least length, so every one is taken up to the last of those.
+    # Measures begin at different least lengths, so no length is skipped until all have begun.
     length = 1
     while length < whole:
         start = (whole - length) // 2

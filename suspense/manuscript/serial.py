@@ -179,7 +179,7 @@ def _cutting(breaks: Breaks, cuts: Sequence[Break], norms: Norms | None) -> Cutt
         texts[-1] = texts[-1][: cut.offset]
         texts[0] = texts[0][start.offset :]
         text = "\n\n".join(texts).strip()
-        rank = norms and norms.ending(value)
+        rank = norms.ending(value) if norms else None
         episodes.append(
             Episode(
                 words=cut.words - start.words,
@@ -191,9 +191,9 @@ def _cutting(breaks: Breaks, cuts: Sequence[Break], norms: Norms | None) -> Cutt
                 quotation=last_lines(text[-2 * LENGTH :]),
                 cliffhanger=value,
                 rank=rank,
-                verdict=rank and verdict(rank.percentile),
+                verdict=verdict(rank.percentile) if rank else None,
                 text=text,
             )
         )
     mean = fmean(values[:-1])
-    return Cutting(tuple(episodes), mean, norms and norms.ending(mean))
+    return Cutting(tuple(episodes), mean, norms.ending(mean) if norms else None)

@@ -16,7 +16,7 @@ from suspense.measures.smoothing import rolling_mean, smoothing_width
 
 _MOST = 3
 # Percentiles among the reference's scenes.
-_SLACK_UNDER, _TENSE_OVER = 30, 70
+_SLACK_UNDER, _USUAL, _TENSE_OVER = 30, 50, 70
 # A slack stretch is at least this many scenes: 4 in a short story, and up to 8 in a novel.
 _SHORTEST_SLACK = 4, 8
 # Romantic tension holds a reader where nothing else is at stake. This is its probability.
@@ -30,7 +30,7 @@ _CLEAR_OF_TWISTS = 2  # scenes
 def slack_stretches(view: View) -> Section:
     suspense = view.column("suspense")
     slack = view.percentiles("suspense", _nearby(suspense)) < _SLACK_UNDER
-    slack &= ~(view.percentiles("suspense", suspense) >= _TENSE_OVER) & np.isnan(twist_scores(view))
+    slack &= (view.percentiles("suspense", suspense) < _USUAL) & np.isnan(twist_scores(view))
     slack |= ~view.usable  # a scrap says nothing either way
     if "longing" in (effects := view.analysis.effects):
         longing = effects["longing"].to_numpy(float)

@@ -60,7 +60,7 @@ class View:
         return self.analysis.space.states[int((self.states[scene] * self.stirring).argmax())]
 
     def rank(self, measure: str, value: float) -> Rank | None:
-        return self.norms and self.norms.scene(measure, value)
+        return self.norms.scene(measure, value) if self.norms else None
 
     def percentiles(self, measure: str, values: FloatArray) -> FloatArray:
         """Among the reference's scenes or, without norms, the story's own."""

@@ -12,7 +12,7 @@ from suspense.story.prose import opening
 _WORDS_A_MINUTE = 250
 _NUMBERED = re.compile(
     r"(?i:chap(?:ter|\.)|episode|book|part|act|letter|stave|prologue|epilogue)\b"
-    r"|\d|[IVXLC]+\b(?![ '’][a-z])"
+    r"|\d|(?!I[ '’]\w)[IVXLC]+\b"
 )
 
 # The whole story's headline measures: what to call each, and what it tells.
