@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+from functools import cache
+
+import numpy as np
+
 from suspense.errors import InputError
-from suspense.noise.wording import echo_share, english, tokens_of
+from suspense.noise.cohesion import Cohesion
+from suspense.noise.wording import WordOrder, echo_share, tokens_of
 from suspense.reading import Reading
+from suspense.shipped import MODELS
+from suspense.stored import stored
 from suspense.story import Story, require_english
 
+STATISTICS = MODELS / "noise.json"
 NOISE = ("looping", "salad", "shuffled")
 NOTES = {
     "looping": "The text repeats itself in a loop, so its figures say little.",
@@ -30,11 +38,18 @@ def find_flags(story: Story, reading: Reading) -> tuple[str, ...]:
     if len(tokens) >= _FEWEST_TOKENS:
         if echo_share(tokens) > _MOST_ECHOES:
             found.add("looping")
-        affinity, grammar = english().stretches(tokens)
+        affinity, grammar = _english()[0].stretches(tokens)
         salad = (affinity < _LEAST_AFFINITY) | (grammar < _LEAST_GRAMMAR)
         if salad.mean() >= _SALAD_SHARE and _in_english(story):
             found.add("salad")
     return tuple(flag for flag in NOTES if flag in found)
+
+
+@cache
+def _english() -> tuple[WordOrder, Cohesion]:
+    with stored(STATISTICS, "a table of English word order") as saved:
+        order = WordOrder(saved["common"], np.array(saved["affinity"]))
+        return order, Cohesion(frozenset(order.common), np.array(saved["cohesion"]))
 
 
 def _samples(story: Story) -> list[str]:

@@ -6,17 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from suspense.arrays import FloatArray, IntArray
 from suspense.reading.blocks import as_read
-from suspense.shipped import MODELS
-from suspense.stored import stored
 
-WORD_ORDER = MODELS / "word-order.json"
 STRETCH = 100  # words and marks
 _COMMON = 150
 _GRAMMAR = 100  # so many of the commonest words are nearly all grammar
@@ -70,12 +67,6 @@ class WordOrder:
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return {token: number for number, token in enumerate(self.common)}
-
-
-@cache
-def english() -> WordOrder:
-    with stored(WORD_ORDER, "a table of word order") as saved:
-        return WordOrder(saved["common"], np.array(saved["affinity"]))
 
 
 def tokens_of(text: str) -> list[str]:

@@ -21,11 +21,12 @@ def encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def typed(cell: str) -> str | float | None:
+def typed(cell: str, separator: str) -> str | float | None:
     """A CSV cell as a number, where that gives the same text back: not 007 or 3.10."""
     if _INTEGER.fullmatch(cell):
         return int(cell)
-    if _DECIMAL.fullmatch(cell) and repr(float(cell)) == cell:
+    thousands = separator == ";" and cell[-4:-3] == "."  # as 1.234 may be, where 1,5 is a number
+    if _DECIMAL.fullmatch(cell) and repr(float(cell)) == cell and not thousands:
         return float(cell)
     return cell or None
 

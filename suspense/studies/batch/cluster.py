@@ -7,13 +7,12 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from suspense.errors import InputError
-from suspense.reading.fitted import FittedReader
 from suspense.reading.worker import own_gpu, use_threads
 from suspense.studies.batch.entries import Entry
 from suspense.studies.batch.job import Job
@@ -92,11 +91,13 @@ def _client(scheduler: Any) -> Iterator[distributed.Client]:
 
 def _portable(job: Job) -> Job:
     """Workers start in folders of their own, and load the model for themselves."""
-    given = {field.name: getattr(job.settings, field.name) for field in fields(job.settings)}
+    # To a server, a model's name is never a path.
+    names = _PATHS if job.settings.endpoint else (*_PATHS, "model")
     paths = {
         name: str(Path(path).resolve())
-        for name in _PATHS
-        if isinstance(path := given[name], str | os.PathLike) and Path(path).exists()
+        for name in names
+        if isinstance(path := getattr(job.settings, name), str | os.PathLike)
+        and Path(path).exists()
     }
     return replace(job, settings=replace(job.settings, **paths))  # type: ignore[arg-type]
 
@@ -110,7 +111,7 @@ class _Task:
     def __call__(self) -> Part:
         with _ONE_PART:
             job = self.job
-            if isinstance(job.settings.loaded_reader, FittedReader):
+            if job.settings.endpoint is None:
                 use_threads(distributed.get_worker().state.nthreads)
                 if job.settings.device in (None, "cuda") and (gpu := own_gpu()):
                     job = replace(job, settings=replace(job.settings, device=gpu))

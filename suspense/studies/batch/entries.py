@@ -130,9 +130,9 @@ class Source:
     def _row(self, row: Mapping[str, Any], prefix: str, number: int) -> Entry:
         text, id, title = _roles(tuple(row), self.text_column or "text", self.id_column or "id")
         # Only the rows of a CSV file have a separator, and only their cells have no types.
-        untyped = getattr(row, "separator", "")
+        separator = getattr(row, "separator", "")
         columns = {
-            str(name): typed(cell) if untyped else cell
+            str(name): typed(cell, separator) if separator else cell
             for name, cell in row.items()
             if name not in (text, id, title)
         }

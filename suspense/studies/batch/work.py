@@ -47,7 +47,7 @@ def batch(
         iter(source) if source.single_pass else source,
         folder,
         partial(_score, job=job, scheduler=scheduler),
-        settings.signature() | {"chapter_pattern": chapter_pattern},
+        settings.signature() | settings.extras() | {"chapter_pattern": chapter_pattern},
         progress,
     )
 
