@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from suspense.reading import Reading as Reading
     from suspense.reading import StateSpace as StateSpace
     from suspense.reading.fitted import FittedReader as FittedReader
+    from suspense.reading.fitting import fit as fit
     from suspense.reading.prompted.reader import PromptedReader as PromptedReader
     from suspense.reading.spaces import load_space as load_space
     from suspense.report.app import App as App
@@ -69,6 +70,7 @@ _HOMES = {
     "batch": "studies.batch",
     "html_report": "report.html.story",
     "load_space": "reading.spaces",
+    "fit": "reading.fitting",
     "path_shape": "measures.path",
     "score": "studies.score",
     "save_html": "report.html.story",

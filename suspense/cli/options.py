@@ -33,6 +33,10 @@ NormsFile = Annotated[
     typer.Option(metavar="FILE", help="Compare with norms made by `suspense norms build`."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+Device = Annotated[str | None, typer.Option(help="cpu, cuda or mps.  [default: the fastest]")]
+Precision = Annotated[
+    str | None, typer.Option(help="int8, bfloat16 or float32.  [default: the fastest]")
+]
 RunFolders = Annotated[
     list[Path], typer.Argument(help="One or more folders that `suspense batch` wrote.")
 ]
@@ -85,12 +89,8 @@ def _settings(
     ] = None,
     window_words: Annotated[int, typer.Option(help="The length of a window of the path.")] = 250,
     pivot: Annotated[str, typer.Option(metavar="jsd|kl", help="The pivot's divergence.")] = "jsd",
-    device: Annotated[
-        str | None, typer.Option(help="cpu, cuda or mps.  [default: the fastest]")
-    ] = None,
-    precision: Annotated[
-        str | None, typer.Option(help="int8, bfloat16 or float32.  [default: the fastest]")
-    ] = None,
+    device: Device = None,
+    precision: Precision = None,
     cache: Annotated[bool, typer.Option(help="Keep and reuse the model's work.")] = True,
     model: Annotated[
         str | None,

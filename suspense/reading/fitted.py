@@ -76,9 +76,12 @@ class FittedReader:
     @cached_property
     def language_model(self) -> LanguageModel:
         wanted = self.heads.model
-        if self.model_dir and not os.path.isdir(self.model_dir):  # noqa: PTH112
-            raise InputError(f"There is no folder {self.model_dir}. Name the one with the model.")
-        model = find_model(self.model_dir or wanted["name"], wanted["revision"])
+        folder = self.model_dir or wanted.get("folder")
+        if folder and not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on a long name)
+            raise InputError(
+                f"There is no folder {folder}. Name the one with {wanted['name']} in --model-dir."
+            )
+        model = find_model(folder or wanted["name"], wanted["revision"])
         if model.fingerprint != wanted["fingerprint"]:
             raise InputError(
                 f"This reader was fitted on {wanted['name']}, and the weights in {model.name} "
@@ -114,8 +117,13 @@ class FittedReader:
 
     def _reading(self, encoded: Encoded) -> Reading:
         states, forecasts = self.heads.read(encoded.outputs, self.space.name)
-        prior = self.heads.weights[f"prior/{self.space.name}"].astype(float)
-        effects = self.heads.effects(encoded.outputs)
         return Reading(
-            self.space, states, forecasts, prior, self.signature, encoded.runtime, effects=effects
+            self.space,
+            states,
+            forecasts,
+            self.heads.weights[f"prior/{self.space.name}"].astype(float),
+            self.signature,
+            encoded.runtime,
+            effects=self.heads.chances(encoded.outputs),
+            columns=self.heads.chances(encoded.outputs, "column"),
         )

@@ -24,6 +24,7 @@ from suspense.stored import stored
 FORMAT = 1
 DESCRIPTION_FILE = "reader.json"
 WEIGHTS_FILE = "reader.safetensors"
+_MODEL_KEYS = ("name", "revision", "fingerprint")
 _READOUT = ("detectors", "thresholds", "whole", "ending", "bias")
 
 
@@ -32,8 +33,8 @@ class Heads:
     """`outputs` names the readout's rows: `state/plot/threat`, `effect/humour`, `rating/twist`.
 
     `weights` holds the readout, and each space's `memory/` and `prior/`. `model` holds the
-    language model's name, revision and fingerprint, and `scores` what the fit measured. A reader
-    fitted on `english` text refuses any other.
+    language model's name, revision and fingerprint (and its folder, if it is not from the hub), and
+    `scores` what the fit measured. A reader fitted on `english` text refuses any other.
     """
 
     model: Mapping[str, Any]
@@ -75,11 +76,13 @@ class Heads:
         states = softmax(logits)
         return states, forecast(states, promises, self.weights[f"memory/{space}"])
 
-    def effects(self, outputs: FloatArray) -> dict[str, FloatArray]:
-        return {name: 1 / (1 + np.exp(-z)) for name, z in self.named(outputs, "effect").items()}
+    def chances(self, outputs: FloatArray, group: str = "effect") -> dict[str, FloatArray]:
+        """The probabilities of a group of yes-or-no outputs."""
+        return {name: 1 / (1 + np.exp(-z)) for name, z in self.named(outputs, group).items()}
 
-    def save(self, folder: StrPath) -> None:
+    def save(self, folder: StrPath, *, replace: bool = False) -> None:
         folder = Path(folder)
+        check_folder(folder, replace)
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -106,7 +109,7 @@ class Heads:
                 weights = load((folder / WEIGHTS_FILE).read_bytes())
             except (OSError, SafetensorError) as error:
                 raise InputError(f"{folder / WEIGHTS_FILE} is missing or damaged.") from error
-            model = {key: saved["model"][key] for key in ("name", "revision", "fingerprint")}
+            model = saved["model"] | {key: saved["model"][key] for key in _MODEL_KEYS}
             spaces = {space["name"]: StateSpace.from_dict(space) for space in saved["spaces"]}
             outputs, english = tuple(saved["outputs"]), saved["english"]
             heads = cls(model, saved["layer"], spaces, outputs, weights, english, saved["scores"])
@@ -115,6 +118,14 @@ class Heads:
                     f"The two files of the reader in {folder} are from different fits."
                 )
             return heads
+
+
+def check_folder(folder: Path, replace: bool) -> None:
+    """Refuse, before a long fit, a folder that the reader could not be saved in."""
+    if not next(place for place in (folder, *folder.absolute().parents) if place.exists()).is_dir():
+        raise InputError(f"{folder} is not a folder. Name one to save the reader in.")
+    if (folder / DESCRIPTION_FILE).exists() and not replace:
+        raise InputError(f"{folder} holds a reader already. Name another folder, or use --replace.")
 
 
 def _as_bytes(weights: Mapping[str, FloatArray]) -> bytes:

@@ -95,7 +95,7 @@ class WindowedLlama:
     def _project(
         self, linears: Mapping[str, Linear], hidden: Tensor, turns: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Queries (blocks, tokens, heads, size); keys and values (2, blocks, heads, tokens, size)."""
+        """Queries (blocks, tokens, heads, size); keys, values (2, blocks, heads, tokens, size)."""
         joined = linears["qkv"](self._normalise(hidden)).unflatten(-1, (-1, self._size))
         rotated = joined[:, :, : self._heads + self._key_heads]
         torch.view_as_complex(rotated.unflatten(-1, (-1, 2))).mul_(turns)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from importlib.metadata import version
-from itertools import pairwise
 
 import torch
 from torch import Tensor
@@ -86,7 +85,7 @@ class Runner:
             hidden = torch.stack(self._backbone.hidden_states(tokens, self._layers), 2)
             hidden = torch.nn.functional.rms_norm(hidden, hidden.shape[-1:], eps=1e-6)
             return [
-                [pool(states[start:end]).cpu().numpy() for start, end in pairwise(block.edges)]
+                [pool(states[piece]).cpu().numpy() for piece in block.pieces]
                 for states, block in zip(hidden, blocks, strict=True)
             ]
 

@@ -7,12 +7,13 @@ import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from suspense.arrays import FloatArray, IntArray
+from suspense.arrays import BoolArray, FloatArray, IntArray
 from suspense.errors import InputError
 from suspense.output import StrPath
 from suspense.reading.spaces import EMOTION, PLOT, StateSpace
@@ -34,11 +35,19 @@ class Labels:
     stories: Sequence[Story]
     authors: np.ndarray
     splits: np.ndarray
-    edges: IntArray
     spaces: Mapping[str, StateSpace]
     states: Mapping[str, FloatArray]
     ratings: Mapping[str, FloatArray]
     effects: Mapping[str, FloatArray]
+
+    @cached_property
+    def edges(self) -> IntArray:
+        return np.cumsum([0, *(len(story.scenes) for story in self.stories)])
+
+    @cached_property
+    def follows(self) -> BoolArray:
+        """Whether each passage has one before it in its run."""
+        return ~np.isin(np.arange(self.edges[-1]), self.edges)
 
     def rows(self, runs: Iterable[int]) -> IntArray:
         return np.concatenate([np.arange(self.edges[run], self.edges[run + 1]) for run in runs])
@@ -68,7 +77,6 @@ class Labels:
             stories,
             np.array([str(run.get("author") or f"run {at}") for at, run in enumerate(runs)]),
             np.array([str(run.get("split")).lower() for run in runs]),
-            np.cumsum([0, *(len(story.scenes) for story in stories)]),
             {each.name: each for each in spaces},
             {each.name: _targets(each, passages, ratings) for each in spaces},
             ratings,
