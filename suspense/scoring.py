@@ -118,7 +118,7 @@ def _analysis(story: Story, reading: Reading, settings: Settings) -> Analysis | 
     path = path_shape(points)
     text = "\n\n".join(chapter.text for chapter in story.chapters)
     digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
-    flags = find_flags(story, reading)
+    flags = find_flags(story, reading.columns)
     return replace(
         analysis,
         runtime=analysis.runtime | {"input_sha256": digest},

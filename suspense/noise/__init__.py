@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
 
+from suspense.arrays import FloatArray
 from suspense.errors import InputError
 from suspense.noise.cohesion import Cohesion
 from suspense.noise.wording import WordOrder, echo_share, tokens_of
-from suspense.reading import Reading
 from suspense.shipped import MODELS
 from suspense.stored import stored
 from suspense.story import Story, require_english
@@ -31,7 +32,7 @@ _LEAST_AFFINITY, _LEAST_GRAMMAR, _MOST_ECHOES = 0.0, 0.2, 0.35
 _SALAD_SHARE = 0.25  # of the stretches: a story can start well and fall apart
 
 
-def find_flags(story: Story, reading: Reading) -> tuple[str, ...]:
+def find_flags(story: Story, columns: Mapping[str, FloatArray]) -> tuple[str, ...]:
     """Which of `NOTES` hold, in that order."""
     found = set(story.flags)
     tokens = [token for sample in _samples(story) for token in tokens_of(sample)]
