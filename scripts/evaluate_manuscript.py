@@ -16,7 +16,7 @@ from scipy.stats import rankdata, spearmanr
 from suspense import Settings, Story, analyze, diff, find_cuts
 from suspense.manuscript.breaks import Breaks
 from suspense.manuscript.noise import noise_chapters
-from suspense.manuscript.quotations import first_lines, last_lines, telling_lines
+from suspense.manuscript.quotations import TWIST_LENGTH, first_lines, last_lines, twist_lines
 from suspense.manuscript.reference import load_shelf, read_shelf
 from suspense.norms import shipped_norms
 from suspense.story import Chapter, split_sentences
@@ -111,23 +111,26 @@ def cuts(data: Path) -> None:
 
 def quotations(data: Path) -> None:
     """Given the scene that holds a story's reveal, does the quotation hold it?"""
+    reveals = list(_reveals(data))
     choosers = {
-        "telling lines": lambda text: telling_lines(text, "reveal"),
-        "last lines": last_lines,
-        "first lines": first_lines,
+        "a twist's quotation": lambda text, last: twist_lines(text, "reveal", last),
+        "the scene's last lines": lambda text, _: last_lines(text, TWIST_LENGTH),
+        "its first lines": lambda text, _: first_lines(text, TWIST_LENGTH),
     }
-    found = list(_reveals(data))
     for name, choose in choosers.items():
-        hits = sum(len(runs & _runs(choose(scene))) >= len(runs) / 2 for scene, runs in found)
-        print(f"{name}: half or more of the reveal in {hits} of {len(found)}")
+        hits = sum(
+            len(runs & _runs(choose(scene, last))) >= len(runs) / 2 for scene, runs, last in reveals
+        )
+        print(f"{name}: half or more of the reveal in {hits} of {len(reveals)}")
 
 
-def _reveals(data: Path) -> Iterator[tuple[str, set]]:
+def _reveals(data: Path) -> Iterator[tuple[str, set, bool]]:
     for line in (data / "twist_stories.jsonl").read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
         runs = _runs(row["reveal"])
         scenes = [scene.text for scene in Story.from_text(row["text"]).scenes]
-        yield max(scenes, key=lambda scene: len(runs & _runs(scene))), runs
+        scene = max(scenes, key=lambda scene: len(runs & _runs(scene)))
+        yield scene, runs, scene == scenes[-1]
 
 
 def _runs(text: str) -> set:

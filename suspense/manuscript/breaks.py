@@ -15,7 +15,7 @@ from suspense.arrays import FloatArray
 from suspense.measures import information
 from suspense.reading import Progress
 from suspense.reading.fitted import FittedReader
-from suspense.reading.spans import Span, SpanEncoder
+from suspense.reading.spans import Span, encode_spans
 from suspense.settings import Settings
 from suspense.story import SCENE_WORDS, Chapter, Story, require_english
 from suspense.story.prose import WORD, count_words
@@ -76,10 +76,9 @@ class Breaks:
             return self._suspense[slots]
         if reader.heads.english:
             require_english(self.story)
-        encoder = SpanEncoder(**vars(reader.encoder))
         texts = [chapter.text for chapter in self.story.chapters]
         unread = self._scenes if self._outputs is None else []
-        outputs = encoder.encode_spans(texts, [*spans, *unread], progress)
+        outputs = encode_spans(reader.encoder, texts, [*spans, *unread], progress)
         if self._outputs is None:
             self._outputs = outputs[len(spans) :]
         # The forecast remembers earlier scenes, so each span takes the place of the scene that it

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
 from suspense.story import split_sentences
 from suspense.story.prose import ending, opening
 
-LENGTH = 220  # characters
+# In characters. Word cues place a twist only roughly, so it gets about half of its scene.
+LENGTH, TWIST_LENGTH = 220, 360
 
 # Word beginnings that tend to mark where each state of the shipped spaces shows itself.
 _DEATH = "dead death die[ds] dying kill murder corpse blood"
@@ -34,19 +34,20 @@ _CUES = {
 _STIR = re.compile(r"[!?]|\b(?:[Ss]udden|[Aa]t once|[Ii]nstant)")
 
 
-def last_lines(text: str) -> str:
+def last_lines(text: str, length: int = LENGTH) -> str:
     """As many whole sentences from the end as fit."""
+    return _paired(ending(_fill(split_sentences(text)[::-1], length, backwards=True), length))
+
+
+def first_lines(text: str, length: int = LENGTH) -> str:
+    return _paired(opening(_fill(split_sentences(text), length), length))
+
+
+def telling_lines(text: str, state: str, length: int = LENGTH) -> str:
+    """The run of sentences with most words that mark `state`; where none stands out, the last."""
     sentences = split_sentences(text)
-    return _paired(ending(_fill(sentences[::-1], backwards=True), LENGTH))
-
-
-def first_lines(text: str) -> str:
-    return _paired(opening(_fill(split_sentences(text)), LENGTH))
-
-
-def telling_lines(text: str, state: str) -> str:
-    """The run of sentences that shows most of `state`; where none stands out, the last."""
-    sentences = split_sentences(text)
+    if not sentences:
+        return ""
     cues = _CUES.get(state, _STIR)
 
     def weight(passage: str) -> float:
@@ -54,27 +55,29 @@ def telling_lines(text: str, state: str) -> str:
         return len(found) + 0.4 * min(len(_STIR.findall(passage)), 2)
 
     # Each run leads up to its last sentence, which counts twice: a quotation should land.
-    runs = [_fill(sentences[end::-1], backwards=True) for end in range(len(sentences))]
-    scores = [weight(run) + weight(last) for run, last in zip(runs, sentences, strict=True)]
-    if not runs:
-        return ""
-    best = max(range(len(runs)), key=lambda end: (scores[end], end))
-    following = _fill([runs[best], *sentences[best + 1 :]]) if len(runs[best]) < LENGTH / 2 else ""
-    return _paired(_clipped(following or runs[best], weight))
+    runs = [_fill(sentences[end::-1], length, backwards=True) for end in range(len(sentences))]
+    best = max(range(len(runs)), key=lambda end: (weight(runs[end]) + weight(sentences[end]), end))
+    passage = _fill([runs[best], *sentences[best + 1 :]], length)
+    return _paired(max(ending(passage, length), opening(passage, length), key=weight))
 
 
-def _fill(sentences: list[str], *, backwards: bool = False) -> str:
-    """The first sentence, and the next ones while they fit."""
-    taken, size = sentences[:1], sum(map(len, sentences[:1]))
-    for sentence in sentences[1:]:
-        if (size := size + 1 + len(sentence)) > LENGTH:
+def twist_lines(text: str, state: str, closes_chapter: bool) -> str:
+    """Writers keep a twist that closes a chapter for its last lines."""
+    if closes_chapter:
+        return last_lines(text, TWIST_LENGTH)
+    return telling_lines(text, state, TWIST_LENGTH)
+
+
+def _fill(sentences: list[str], length: int, *, backwards: bool = False) -> str:
+    """The first sentence, and the next ones while they fit or there is too little to go on."""
+    taken: list[str] = []
+    size = 0
+    for sentence in sentences:
+        if size + len(sentence) > length and size > length / 5:
             break
         taken.append(sentence)
+        size += len(sentence) + 1
     return " ".join(taken[::-1] if backwards else taken)
-
-
-def _clipped(passage: str, weight: Callable[[str], float]) -> str:
-    return max(ending(passage, LENGTH), opening(passage, LENGTH), key=weight)
 
 
 def _paired(passage: str) -> str:

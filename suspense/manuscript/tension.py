@@ -62,7 +62,7 @@ def climax(view: View) -> Section:
     (middle,) = peaks(rolling_mean(stakes, 2 * reach + 1), 1, 0)
     around = np.abs(np.arange(len(view)) - middle) <= reach
     (scene,) = peaks(np.where(around, stakes, np.nan), 1, 0)
-    value = float(np.nanmean(suspense[around]))
+    value = float(np.nanmax(suspense[around]))
     rank, at = view.rank("suspense", value), view.at(scene)
     if rank and rank.percentile < _TENSE_OVER:
         note = (
@@ -73,7 +73,7 @@ def climax(view: View) -> Section:
     moment = Moment(
         **at,
         quotation=telling_lines(view.text(scene), view.mood(scene)),
-        claim=f"{claim}. Suspense around it is {rank}." if rank else f"{claim}.",
+        claim=f"{claim}. Suspense peaks {rank}." if rank else f"{claim}.",
         value=value,
         rank=rank,
     )

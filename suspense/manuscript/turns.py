@@ -6,7 +6,7 @@ import numpy as np
 
 from suspense.arrays import FloatArray
 from suspense.manuscript.moments import Moment, Section, Twist
-from suspense.manuscript.quotations import telling_lines
+from suspense.manuscript.quotations import telling_lines, twist_lines
 from suspense.manuscript.view import View, peaks
 from suspense.manuscript.wording import state_name
 
@@ -106,9 +106,10 @@ def _twist(view: View, scene: int, excess: FloatArray) -> Twist:
     arrival = "far more of it came" if came == expected else f"{state_name(names[came])} came"
     claim = f"Expected {' or '.join(state_name(names[state]) for state in likely)}; {arrival}"
     claim += f" ({foreseen:.0%} of the forecast, {share:.0%} of the scene)."
+    closes_chapter = scene in view.analysis.chapters["ending_scene"].to_numpy()
     return Twist(
         **view.at(scene),
-        quotation=telling_lines(view.text(scene), names[came]),
+        quotation=twist_lines(view.text(scene), names[came], closes_chapter),
         claim=f"{claim} The turn is {rank}." if rank else claim,
         value=value,
         rank=rank,

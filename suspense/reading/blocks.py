@@ -32,12 +32,17 @@ class Block:
     """`tokens` has no BOS. Piece i is `tokens[edges[i]:edges[i + 1]]`, and is of `scenes[i]`.
 
     A piece is a whole scene unless that is longer than a block. What lies before the first edge
-    is context, read again from the block before.
+    is context, read again from the block before. Pieces that overlap have their own `starts`.
     """
 
     tokens: IntArray
     edges: tuple[int, ...]
     scenes: tuple[int, ...]
+    starts: tuple[int, ...] = ()
+
+    @property
+    def pieces(self) -> list[slice]:
+        return list(map(slice, self.starts or self.edges, self.edges[1:]))
 
 
 def plan_blocks(model: LanguageModel, scenes: Sequence[Scene]) -> list[Block]:

@@ -54,6 +54,13 @@ class Encoder:
     ) -> list[Encoded]:
         """Stories share the cores, and nothing else: each gets the outputs it would get alone."""
         plans = [plan_blocks(self.model, scenes) for scenes in stories]
+        read = self.read_blocks(plans, progress)
+        return [_gather(plan, *each) for plan, each in zip(plans, read, strict=True)]
+
+    def read_blocks(
+        self, plans: Sequence[Sequence[Block]], progress: Progress | None = None
+    ) -> list[tuple[list[bytes], list[bool]]]:
+        """For each plan, its blocks' packed outputs, and which of them the cache did not hold."""
         keyed = [[(self._key(block), block) for block in plan] for plan in plans]
         blocks = dict(pair for plan in keyed for pair in plan)
         stored = Cache().get(list(blocks)) if self.cache else {}
@@ -61,14 +68,15 @@ class Encoder:
         if unread:
             stored |= self._read(unread, progress)
         return [
-            _gather(plan, [stored[key] for key, _ in pairs], [key in unread for key, _ in pairs])
-            for plan, pairs in zip(plans, keyed, strict=True)
+            ([stored[key] for key, _ in pairs], [key in unread for key, _ in pairs])
+            for pairs in keyed
         ]
 
     def _key(self, block: Block) -> bytes:
         settings = (ENCODING, self.model.fingerprint, self.heads.readout_digest)
         return cache_key(
-            repr((*settings, self.device, self.precision, block.edges)), block.tokens.tobytes()
+            repr((*settings, self.device, self.precision, block.edges, *block.starts)),
+            block.tokens.tobytes(),
         )
 
     def _read(self, blocks: dict[bytes, Block], progress: Progress | None) -> dict[bytes, bytes]:

@@ -14,7 +14,6 @@ from safetensors.numpy import load
 
 from suspense.arrays import FloatArray
 from suspense.reading.blocks import BLOCK_TOKENS, CONTEXT_TOKENS, Block, as_read
-from suspense.reading.cache import Cache
 from suspense.reading.encoder import Encoder
 from suspense.reading.language_model import LanguageModel
 from suspense.reading.reading import Progress
@@ -28,28 +27,24 @@ class Span(NamedTuple):
     end: int
 
 
-class SpanEncoder(Encoder):
-    def encode_spans(
-        self, texts: Sequence[str], spans: Sequence[Span], progress: Progress | None = None
-    ) -> FloatArray:
-        """(spans, outputs): what the heads would give each span as a scene of its chapter."""
-        ordered = sorted(set(spans))
-        plan = [
-            block
-            for chapter, group in groupby(ordered, lambda span: span.chapter)
-            for block in _blocks(self.model, texts[chapter], list(group))
-        ]
-        keys = [self._key(block) for block in plan]
-        stored = Cache().get(keys) if self.cache else {}
-        if unread := {key: b for key, b in zip(keys, plan, strict=True) if key not in stored}:
-            stored |= self._read(unread, progress)
-        pieces = np.concatenate([load(stored[key])["outputs"][::2] for key in keys])
-        row = {span: index for index, span in enumerate(ordered)}
-        return pieces.astype(np.float64).sum(axis=1)[[row[span] for span in spans]]
+def encode_spans(
+    encoder: Encoder, texts: Sequence[str], spans: Sequence[Span], progress: Progress | None = None
+) -> FloatArray:
+    """(spans, outputs): what the heads would give each span as a scene of its chapter."""
+    ordered = sorted(set(spans))
+    plan = [
+        block
+        for chapter, group in groupby(ordered, lambda span: span.chapter)
+        for block in _blocks(encoder.model, texts[chapter], list(group))
+    ]
+    ((packed, _),) = encoder.read_blocks([plan], progress)
+    pieces = np.concatenate([load(value)["outputs"] for value in packed])
+    row = {span: index for index, span in enumerate(ordered)}
+    return pieces.astype(np.float64).sum(axis=1)[[row[span] for span in spans]]
 
 
 def _blocks(model: LanguageModel, text: str, spans: list[Span]) -> Iterator[Block]:
-    """Edges run start, end, start, end, so every other piece is a span and the rest go unused."""
+    """Text that is in no span, and is not the context of one, is skipped."""
     size = min(BLOCK_TOKENS, model.context_length - 1)
     context = min(CONTEXT_TOKENS, size // 4)
     marks = sorted({0, *(span.start for span in spans), *(span.end for span in spans)})
@@ -57,7 +52,7 @@ def _blocks(model: LanguageModel, text: str, spans: list[Span]) -> Iterator[Bloc
     tokenized = model.tokenize([as_read(part) if part.strip() else "" for part in parts])
     tokens = np.concatenate(tokenized)
     at = dict(zip(marks, np.cumsum([0, *map(len, tokenized)]).tolist(), strict=True))
-    groups: list[list[int]] = []
+    groups: list[list[int]] = []  # each is start, end, start, end
     for span in spans:
         end = at[span.end]
         start = max(at[span.start], end - (size - context))
@@ -68,4 +63,5 @@ def _blocks(model: LanguageModel, text: str, spans: list[Span]) -> Iterator[Bloc
             groups.append([start, end])
     for edges in groups:
         first = max(min(edges) - context, 0)
-        yield Block(tokens[first : max(edges)], tuple(edge - first for edge in edges), ())
+        within = [edge - first for edge in edges]
+        yield Block(tokens[first : max(edges)], (within[0], *within[1::2]), (), tuple(within[::2]))

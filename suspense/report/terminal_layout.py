@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Container, Iterable
 
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -65,11 +65,3 @@ def hanging(rows: Iterable[tuple[RenderableType, RenderableType]]) -> Table:
 def percent(percentile: float) -> str:
     """For a column of percentiles, rounded as a `Rank` is."""
     return "–" if math.isnan(percentile) else f"{min(int(percentile), 99)}%"
-
-
-def page() -> Console:
-    return console()
-
-
-def heading(screen: Console, title: str, aside: str = "") -> None:
-    Page().heading(title, aside)

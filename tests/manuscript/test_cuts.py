@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from suspense import InputError, Settings, Story, analyze, find_cuts
 from suspense.manuscript.breaks import Breaks
 from suspense.manuscript.serial import best_path
-from suspense.reading.spans import Span, SpanEncoder
+from suspense.reading.spans import Span, encode_spans
 from suspense.story import Chapter
 from tests.manuscript import toys
 
@@ -74,7 +74,7 @@ def test_spans_that_are_the_scenes_read_as_the_scenes(ferry):
         Span(s.chapter, at, at + len(s.text)) for s, at in zip(ferry.scenes, starts, strict=True)
     ]
     overlapping = Span(0, spans[0].start + texts[0].index(" They"), spans[1].end)
-    outputs = SpanEncoder(**vars(encoder)).encode_spans(texts, [*spans, overlapping])
+    outputs = encode_spans(encoder, texts, [*spans, overlapping])
     assert outputs[:-1] == pytest.approx(encoder.encode([ferry.scenes])[0].outputs, abs=1e-3)
 
 
