@@ -37,6 +37,13 @@ Device = Annotated[str | None, typer.Option(help="cpu, cuda or mps.  [default: t
 Precision = Annotated[
     str | None, typer.Option(help="int8, bfloat16 or float32.  [default: the fastest]")
 ]
+OntologyFile = Annotated[
+    Path | None, typer.Option(metavar="FILE.toml", help="Your own elements and their rules.")
+]
+StoryKind = Annotated[
+    str | None,
+    typer.Option(metavar="prose|synopsis", help="What to rank a story among.  [default: detected]"),
+]
 RunFolders = Annotated[
     list[Path], typer.Argument(help="One or more folders that `suspense batch` wrote.")
 ]
