@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from suspense.studies.regress import Regression as Regression
     from suspense.studies.regress import regress as regress
     from suspense.studies.score import score as score
+    from suspense.studies.state_batch import batch_states as batch_states
 
 _HOMES = {
     "Analysis": "analysis",
@@ -67,6 +68,7 @@ _HOMES = {
     "diff": "manuscript.redraft",
     "find_cuts": "manuscript.serial",
     "analyze_states": "from_states",
+    "batch_states": "studies.state_batch",
     "batch": "studies.batch",
     "html_report": "report.html.story",
     "load_space": "reading.spaces",
