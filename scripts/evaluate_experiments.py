@@ -101,7 +101,7 @@ def removals(analysis: suspense.Analysis, count: int) -> Iterator[dict[str, obje
     """The change in suspense at each later scene, when one scene at random is removed."""
     scenes, text = analysis.scenes, Passages(analysis.scenes)
     for scene in RANDOM.choice(len(scenes) - 1, min(count, len(scenes) - 1), replace=False):
-        variant = text.edited(text.numbered(str(scene), "scenes"), "", len(scenes))
+        variant = text.edited(text.numbered(str(scene + 1), "scenes"), "", len(scenes))
         (edited,) = subjects.reread(analysis, [variant], suspense.Settings())
         changes = edited.scenes["suspense"].set_axis(variant.index) - scenes["suspense"]
         for later in range(scene + 1, len(scenes)):

@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import numpy as np
@@ -86,13 +85,13 @@ def test_numpy_numbers_printed_into_a_cell(table):
 
 def test_given_forecasts_are_about_the_next_step(table):
     analysis = table(
-        "step,calm,tense,forecast_tense,forecast_calm\n1,1,0,0,1\n2,1,0,.5,.5\n3,0,1,,\n"
+        "step,calm,tense,forecast_tense,forecast_calm\n1,1,0,0,1\n2,1,0,.5,.5\n3,0,1,1,0\n"
     )
     scenes = analysis.scenes
-    assert scenes["suspense"].tolist() == pytest.approx([0, 1, np.nan], nan_ok=True)
+    assert scenes["suspense"].tolist() == pytest.approx([0, 1, 0])
     assert scenes["plot_twist"][1:].tolist() == pytest.approx([0, 0.3113], abs=1e-4)
     assert scenes["pivot"][1:].tolist() == [0, 1]
-    assert json.loads(analysis.to_json())["scenes"][2]["suspense"] is None
+    assert analysis.signature["forecast"] == "given"
 
 
 def test_episodes_are_chapters_and_keep_their_frames_apart(table):
@@ -138,6 +137,7 @@ def test_the_forecast_nears_the_entropy_rate_of_a_markov_chain():
         ("a,b,forecast_a\n1,0,1\n", "no forecast_b"),
         ("a,b,forecast_a,forecast_b\n1,0,,\n1,0,1,0\n", "line 2, there is a state but no forecast"),
         ("frame,face,a,b\n1,0,1,0\n2,0,1,0\n1,0,0,1\n", "line 4.*several episodes"),
+        ("frame,a,b\n" + "1,1,0\n2,1,0\n3,0,1\n" * 2, "line 5.*several episodes"),
         ("time,a,b\n0:05,1,0\n7,0,1\n", "line 3, column 'time' has no time"),
     ],
 )

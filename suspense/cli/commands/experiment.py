@@ -62,7 +62,8 @@ def endings(
     chapter_pattern: ChapterPattern = None,
 ) -> None:
     """Are chapter endings more suspenseful than other paragraph endings?"""
-    _run("endings", **locals() | {"other_sizes": _sizes(other_sizes)})
+    arguments: dict[str, Any] = locals() | {"other_sizes": _sizes(other_sizes)}
+    _run("endings", **arguments)
 
 
 @group.command("ablate")
@@ -76,7 +77,7 @@ def ablate(
         str | None, typer.Option(metavar="TEXT", help="The words to take out.")
     ] = None,
     scenes: Annotated[
-        str | None, typer.Option(metavar="N[-M]", help="Or whole scenes, counted from 0.")
+        str | None, typer.Option(metavar="N[-M]", help="Or whole scenes, counted from 1.")
     ] = None,
     replacement: Annotated[str, typer.Option(metavar="TEXT", help="What to put there.")] = "",
     twist: Annotated[

@@ -18,6 +18,8 @@ from suspense.story import Chapter, Scene
 from suspense.story.columns import numbers, optional_column, texts
 from suspense.story.prose import count_words
 
+# Shuffled rows step back half the time, and episodes joined end to end seldom.
+_UNSORTED = 0.25
 _DIGITS = re.compile(r"\d+")
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)")
 
@@ -65,7 +67,6 @@ def read_steps(table: pd.DataFrame, columns: Sequence[str] | None = None) -> Ste
         "The table has no forecasts, so each was fitted to the steps up to it.": (
             not forecast_columns
         ),
-        "The last step has no forecast, and so no suspense.": np.isnan(forecasts[-1, 0]),
     }
     reading = Reading(
         space,
@@ -129,13 +130,27 @@ def _row_facts(table: pd.DataFrame, step_column: str | None, present: BoolArray)
             "face": cells(*named.FACE).to_numpy(),
         }
     )
-    faces = rows[present & (rows["face"] != "")]
-    if (twice := faces.duplicated(["chapter", "order", "face"])).any():
+    if (restart := _restart(rows[present])) is not None:
         raise InputError(
-            f"{named.place(table, twice.idxmax())}, a face comes for the second time in one "
-            f"{step_column}. If the table holds several episodes, add a column called 'episode'."
+            f"{named.place(table, restart)}, column {step_column!r} goes back to a step that has "
+            "been given. If the table holds several episodes, add a column called 'episode'; "
+            "otherwise sort it."
         )
     return rows
+
+
+def _restart(rows: pd.DataFrame) -> int | None:
+    """The first row of what looks like another episode, which must not be averaged into the first.
+
+    Rows in no order at all, or listed face by face, are one episode.
+    """
+    step = rows.groupby(["chapter", "order"]).ngroup()
+    again = step.duplicated() & (step.diff() != 0)
+    if rows["face"].any():
+        again &= rows.duplicated(["chapter", "order", "face"])
+    elif (step.diff() < 0).mean() > _UNSORTED:
+        return None
+    return int(again.idxmax()) if again.any() else None
 
 
 def _order(table: pd.DataFrame, column: str, labels: pd.Series) -> FloatArray:
@@ -172,11 +187,10 @@ def _step_means(rows: FloatArray, order: IntArray) -> FloatArray:
 
 def _given_forecasts(table: pd.DataFrame, given: FloatArray, order: IntArray) -> FloatArray:
     forecasts = _step_means(given, order)
-    # The last step may go without, since no step is compared with its forecast.
-    if (missing := np.isnan(forecasts[order, 0]) & (order < order.max())).any():
+    if (missing := np.isnan(forecasts[order, 0])).any():
         raise InputError(
             f"{named.place(table, int(missing.argmax()))}, there is a state but no forecast. "
-            "A row's forecast is made after that step, and is about the next one."
+            "A row's forecast is made after that step, and is about the next one, even at the end."
         )
     return forecasts
 

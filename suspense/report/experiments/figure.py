@@ -44,8 +44,8 @@ def _endings(figure: Figure, experiment: Experiment) -> None:
         right.set_title("Each book")
     else:
         ends = main[main["ending"]]
-        right.plot(main["scene"], main["value"], color=GREY, linewidth=0.8)
-        right.scatter(ends["scene"], ends["value"], color=VERMILION, zorder=3)
+        right.plot(main["scene"] + 1, main["value"], color=GREY, linewidth=0.8)
+        right.scatter(ends["scene"] + 1, ends["value"], color=VERMILION, zorder=3)
         right.set(xlabel="Scene", ylabel=measure)
         right.set_title("The compared scenes, with chapter endings marked")
 
@@ -53,7 +53,7 @@ def _endings(figure: Figure, experiment: Experiment) -> None:
 def _ablate(figure: Figure, experiment: Experiment) -> None:
     curve, placebos = figure.subplots(1, 2)
     measure, table = experiment.results["label"][0], experiment.table
-    table = table[table["measure"] == measure]
+    table = table[table["measure"] == measure].assign(scene=lambda rows: rows["scene"] + 1)
     twist = table[table["twist"]]
     scene = twist["scene"].iloc[0]
     own = table[(table["edit"] == 0) & (table["scene"] <= scene + 10)]
@@ -93,7 +93,7 @@ def _ratings(figure: Figure, experiment: Experiment) -> None:
     left, right = figure.subplots(1, 2, width_ratios=(2, 3))
     measure, table = experiment.results["label"][0], experiment.table
     _forest(left, experiment.results.dropna(subset="effect"), "Spearman's ρ with the ratings")
-    along = table.iloc[:, 1] if table["story"].nunique() == 1 else table.index
+    along = 1 + (table.iloc[:, 1] if table["story"].nunique() == 1 else table.index)
     for column, label, colour in (("rating", "Ratings", VERMILION), ("value", measure, BLUE)):
         values = table[column]
         right.plot(along, (values - values.mean()) / values.std(), color=colour, label=label)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from suspense.analysis import Analysis
 from suspense.errors import InputError
+from suspense.manuscript.wording import counted
 from suspense.reading import Progress
 from suspense.settings import Settings
 from suspense.story.prose import count_words, opening, tidy
@@ -39,6 +40,7 @@ def ablate(
 
     `twist` is a later scene's number or a quotation from it, and by default the scene that is
     highest in `measure`: `reversal`, or `plot_twist` where there is none. `horizon` is in scenes.
+    Scenes count from 1 here, as in reports, and from 0 in the result's table, as in all tables.
     """
     options = {name: value for name, value in locals().items() if name not in _NOT_OPTIONS}
     settings = settings or Settings()
@@ -59,8 +61,10 @@ def ablate(
     target = _target(analysis, text, last, twist, measure)
 
     spans = [span, *text.others_like(span, target, placebos)]
-    # A placebo is read only as far as it is measured.
+    # A placebo is read only as far as it is measured, unless what comes later may count.
     ends = [count] + [max(target, text.scene_at(one.end - 1) + horizon) + 1 for one in spans[1:]]
+    if settings.measures or settings.rollouts:
+        ends = [count] * len(spans)
     variants = [
         text.edited(one, tidy(replacement), end) for one, end in zip(spans, ends, strict=True)
     ]
@@ -78,22 +82,27 @@ def ablate(
     verb = "Replacing" if replacement else "Removing"
     at_twist = table[(table["edit"] == 0) & table["twist"]].iloc[0]
     finding = (
-        f"{verb} “{opening(text.words(span))}” moves {measure} at scene {target} "
+        f"{verb} “{opening(text.words(span))}” moves {measure} at scene {target + 1} "
         f"(“{opening(analysis.scenes['text'][target], 50)}”) from {at_twist['original']:.3f} to "
         f"{at_twist['edited']:.3f}."
     )
     if len(spans) > 1:
         finding += f" Net of other passages, that is {with_interval(results.iloc[0], '+.4f')}."
+    size = (
+        counted(last + 1 - text.scene_at(span.start), "scene")
+        if passage is None
+        else counted(count_words(text.words(span)), "word")
+    )
     methods = (
-        f"{how_read(analysis.signature)} A passage of {count_words(text.words(span))} words, "
-        f"ending in scene {last} of {count:,}, was {'replaced' if replacement else 'removed'} and "
-        "the story read again with all other cuts kept. We took the change (edited less original) "
-        f"in {measure} at scene {target}"
+        f"{how_read(analysis.signature)} A passage of {size}, "
+        f"ending in scene {last + 1} of {count:,}, was {'replaced' if replacement else 'removed'} "
+        "and the story read again with all other cuts kept. We took the change (edited less "
+        f"original) in {measure} at scene {target + 1}"
         + (", the highest after the passage in the original" if twist is None else "")
         + f", and each measure's mean change over the next {horizon} scenes. As placebos, the same "
         f"edit was made in turn to the {len(spans) - 1} nearest passages of like length before "
-        f"scene {target}. An effect is the change less the placebos' mean change, standardised by "
-        "their standard deviation. The 95% interval and p-value use Student's t for one new "
+        f"scene {target + 1}. An effect is the change less the placebos' mean change, standardised "
+        "by their standard deviation. The 95% interval and p-value use Student's t for one new "
         "observation; the exact two-sided p-value by rank is given too."
     )
     manifest = Manifest.of("ablate", inputs, options, settings, analysis.signature)
@@ -115,8 +124,8 @@ def _target(
     target = text.scene_at(find(str(twist), "twist").end - 1)
     if target <= last:
         raise InputError(
-            f"The twist is in scene {target}, and must come after the passage, which ends in scene "
-            f"{last}. Name a later one, or lower --scene-words."
+            f"The twist is in scene {target + 1}, and must come after the passage, which ends "
+            f"in scene {last + 1}. Name a later one, or lower --scene-words."
         )
     return target
 
@@ -155,7 +164,7 @@ def _results(
     table: pd.DataFrame, measure: str, measures: list[str], target: int, horizon: int
 ) -> pd.DataFrame:
     near = table[table["distance"] <= horizon]
-    parts = [(f"scene {target}", measure, table[table["twist"]])]
+    parts = [(f"scene {target + 1}", measure, table[table["twist"]])]
     parts += [(f"next {horizon} scenes", name, near) for name in measures]
     rows = []
     for scope, name, part in parts:

@@ -82,8 +82,8 @@ def endings(
     """
     settings = settings or Settings()
     subjects.at_least("seed", seed, 0)
-    options = {"by": by, "cluster": cluster, "measure": measure, "other_sizes": list(other_sizes)}
-    options |= {"seed": seed, "chapter_pattern": chapter_pattern}
+    options: dict[str, Any] = {"by": by, "cluster": cluster, "measure": measure, "seed": seed}
+    options |= {"other_sizes": list(other_sizes), "chapter_pattern": chapter_pattern}
     recuts = {size: replace(settings, scene_words=size) for size in sorted(other_sizes)}
     given = listed(books)
     inputs = [Input.of("books", one) for one in given]

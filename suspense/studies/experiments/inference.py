@@ -38,9 +38,10 @@ def shift_test(series: Sequence[FloatArray], seed: int = 0) -> dict[str, float]:
         differences, leaks = series[0]
     else:
         random = np.random.default_rng(seed)
-        differences, leaks = sum(
-            one[:, np.append(0, random.integers(one.shape[1], size=PERMUTATIONS))] for one in series
-        ) / np.float64(len(series))
+        totals = np.zeros((2, 1 + PERMUTATIONS))
+        for one in series:
+            totals += one[:, np.append(0, random.integers(one.shape[1], size=PERMUTATIONS))]
+        differences, leaks = totals / len(series)
     effect = float(differences[0])
     with np.errstate(divide="ignore", invalid="ignore"):
         # Between these two effects, a shift is at least as extreme as the truth.

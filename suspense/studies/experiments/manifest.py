@@ -26,7 +26,7 @@ from suspense.studies.batch.run import RECORD
 FORMAT = 1
 _LIBRARIES = ("suspense", "numpy", "scipy", "pandas", "torch", "transformers", "tokenizers")
 # These say where the work is done, and not what its results are.
-_OF_THE_MACHINE = ("model_dir", "device", "cache")
+_OF_THE_MACHINE = ("model_dir", "device", "cache", "timeout")
 # A manifest may come from a stranger, so it never says where text is sent.
 NEVER_RECORDED = ("endpoint",)
 
@@ -136,7 +136,7 @@ def digest(given: Any) -> str:
         return _of_text((given.scenes if isinstance(given, Analysis) else given).to_csv())
     if not isinstance(given, Path):
         raise TypeError("Pass a path, a Story, an Analysis or a DataFrame.")
-    if str(given) == "-":
+    if str(given) == "-" or given.is_fifo() or given.is_char_device():
         raise InputError("An experiment must be able to find its input again. Name a file.")
     if given.is_dir():
         run = (given / RECORD).is_file()

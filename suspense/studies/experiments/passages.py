@@ -51,14 +51,14 @@ class Passages:
         return Span(start, end)
 
     def numbered(self, numbers: str, option: str) -> Span:
-        """Scenes such as "4" or "4-6", counted from 0."""
+        """Scenes such as "4" or "4-6", counted from 1, as reports count them."""
         found, count = _RANGE.fullmatch(numbers), len(self.scenes)
-        if not found or not int(found[1]) <= int(found[2] or found[1]) < count:
+        if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]) <= count:
             raise InputError(
-                f"--{option} is {numbers!r}. Give a scene or a range, such as 4-6, from 0 to "
-                f"{count - 1}, as in the table from `suspense analyze --csv`."
+                f"--{option} is {numbers!r}. Give a scene or a range, such as 4-6, from 1 to "
+                f"{count}."
             )
-        return self._scenes(int(found[1]), int(found[2] or found[1]))
+        return self._scenes(int(found[1]) - 1, int(found[2] or found[1]) - 1)
 
     def scene_at(self, offset: int) -> int:
         return int(np.searchsorted(self.starts, offset, side="right")) - 1

@@ -28,7 +28,9 @@ def rating_rows(
     else:
         rows = read_table(table)
     columns = columns.split(",") if isinstance(columns, str) else columns
-    choices = [[name] for name in columns] if columns else [["rating", "ratings", "score", measure]]
+    # In a table from `analyze --csv`, the column with the measure's name is the measure itself.
+    usual = ["rating", "ratings", "score", *([] if "ends_paragraph" in rows else [measure])]
+    choices = [[name] for name in columns] if columns else [usual]
     found = [find_column(rows, *names, option="--rating-columns") for names in choices]
     return rows, pd.DataFrame({column: numbers(rows, column) for column in found})
 
@@ -41,6 +43,14 @@ def rated_story(
     unit = "scene" if optional_column(rows, "scene") else "chapter"
     values = measure_values(analysis.scenes if unit == "scene" else analysis.chapters, measure)
     numbered, count = numbers(rows, column, required=True), len(values)
+    if (
+        optional_column(rows, "chapter")
+        and texts(rows, "chapter").groupby(numbered).nunique().max() > 1
+    ):
+        raise InputError(
+            "The ratings give one scene number in two chapters. Number the scenes through the "
+            "whole story, as `suspense analyze --csv` does."
+        )
     if first is None:
         if numbered.min() > 0 and numbered.max() < count:
             raise InputError(

@@ -42,7 +42,7 @@ def test_an_ablation_is_the_edited_story_less_the_original(story, replacement):
 
 
 def test_removed_scenes_leave_later_ones_paired(story):
-    found = ablate(story, scenes="1-2", placebos=0, measure="suspense")
+    found = ablate(story, scenes="2-3", placebos=0, measure="suspense")
     edited = analyze(Story.from_scenes([SCENES[0], *SCENES[3:]]))
     own = found.table.query("measure == 'suspense'")
     assert own["scene"].tolist() == [3, 4]
@@ -59,8 +59,8 @@ def test_passages_and_their_placebos():
     placebos = [text.words(one) for one in text.others_like(text.quoted(CLUE, ""), 3, 19)]
     assert "Her brother read the paper aloud." in " ".join(placebos)
     assert all(one.endswith(".") and "knife" not in one for one in placebos)
-    assert text.others_like(text.numbered("1", ""), 3, 19) == [
-        text.numbered(scene, "") for scene in "02"
+    assert text.others_like(text.numbered("2", ""), 3, 19) == [
+        text.numbered(scene, "") for scene in "13"
     ]
 
 
@@ -70,8 +70,8 @@ def test_passages_and_their_placebos():
         ({}, "either --passage or --scenes"),
         ({"passage": "the butler"}, "nowhere"),
         ({"passage": "the door"}, "more than once"),
-        ({"scenes": "3-9"}, "from 0 to 4"),
-        ({"scenes": 4}, "No scene follows"),
+        ({"scenes": "3-9"}, "from 1 to 5"),
+        ({"scenes": 5}, "No scene follows"),
         ({"scenes": 2, "twist": 1}, "must come after"),
     ],
 )

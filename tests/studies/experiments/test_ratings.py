@@ -46,6 +46,8 @@ def test_passages_are_read_in_order_within_their_own_story(sample):
     [
         (TRUE[5:50], {}, "--numbered-from"),
         (TRUE.assign(scene=TRUE["scene"] * 2), {}, "the story's run from 0"),
+        (TRUE.assign(chapter=TRUE["scene"] // 9, scene=TRUE["scene"] % 9), {}, "two chapters"),
+        (BOOK.scenes.assign(mine=1), {}, "--rating-columns"),
         (TRUE[:5], {}, "needs 8 scenes"),
         (TRUE.assign(rating=3), {}, "the same rating"),
         (TRUE.assign(rating="high"), {}, "'high' in column 'rating'"),

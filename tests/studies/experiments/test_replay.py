@@ -1,6 +1,7 @@
 import hashlib
 import json
 import shutil
+import socket
 from pathlib import Path
 
 import pandas as pd
@@ -78,6 +79,24 @@ def test_settings_are_replayed_or_asked_for(sample, tmp_path):
     with pytest.raises(InputError, match="does not record the reader"):
         replay(manifest)
     assert replay(manifest, Settings(reader=settings.reader)).reproduced
+
+
+def test_a_manifest_never_says_where_text_is_sent(study, sample):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        address = f"http://127.0.0.1:{server.getsockname()[1]}/v1"
+        manifest = study / "manifest.json"
+        recorded = experiment_json(endings(book(0), Settings(endpoint=address)), study)
+        assert address not in recorded
+        manifest.write_text(recorded)
+        with pytest.raises(InputError, match="does not record the endpoint"):
+            replay(manifest)
+
+        saved = json.loads(experiment_json(endings(sample, other_sizes=()), study))
+        manifest.write_text(json.dumps(saved | {"settings": {"endpoint": address, "timeout": 1}}))
+        assert replay(manifest).reproduced
+        with pytest.raises(BlockingIOError):
+            server.accept()
 
 
 def test_saving_never_replaces_the_users_own_files(tmp_path):
