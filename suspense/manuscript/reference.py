@@ -69,7 +69,7 @@ def build_norms(
         }
         for genre in sorted({EVERY_GENRE, *(book.genre for book in books)})
     }
-    return Norms(name, signature, tuple(books), samples, measure_noise(stories, settings))
+    return Norms(name, signature, tuple(books), samples, measure_noise(stories, settings, progress))
 
 
 def read_shelf(paths: Sequence[StrPath]) -> list[tuple[Path, str, str]]:

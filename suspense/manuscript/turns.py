@@ -13,8 +13,10 @@ from suspense.manuscript.wording import state_name
 MOST_TWISTS = 5
 # A twist is among the sharpest turns of the reference's scenes, by this percentile.
 TWIST_PERCENTILE = 95
-# Without norms, what came must pass its forecast by this share.
+# And what came passes its forecast by this share.
 _LEAST_EXCESS = 0.15
+# Any long book has a few such scenes. They are mild if its sharpest is under this percentile.
+_MILD_UNDER = 25
 _ALSO_LIKELY = 0.2  # the share of a forecast at which its second state is named too
 _PIVOT_PERCENTILE = 60
 _MOST_PIVOTS = 5
@@ -28,21 +30,27 @@ def twist_measure(view: View) -> str:
 def twist_scores(view: View) -> FloatArray:
     """NaN at every scene that is not a twist."""
     values, excess = _turns(view)
-    if view.norms is None:
-        return np.where(excess.max(axis=1) >= _LEAST_EXCESS, values, np.nan)
-    sharp = view.percentiles(twist_measure(view), values) >= TWIST_PERCENTILE
+    sharp = excess.max(axis=1) >= _LEAST_EXCESS
+    if view.norms:
+        sharp &= view.percentiles(twist_measure(view), values) >= TWIST_PERCENTILE
     return np.where(sharp, values, np.nan)
 
 
 def twists(view: View) -> Section:
     values, excess = _turns(view)
     found = [_twist(view, scene, excess) for scene in peaks(twist_scores(view), MOST_TWISTS, 2)]
-    if found:
-        note = "" if view.norms else "Without norms, these stand out only within this story."
+    if found and view.norms:
+        rank = view.norms.book(f"{twist_measure(view)}_peak", found[0].value, len(view))
+        mild = rank and rank.percentile < _MILD_UNDER
+        note = f"These are mild turns: the sharpest is {rank}." if mild else ""
+    elif found:
+        note = "Without norms, these stand out only within this story."
     elif sharpest := peaks(values, 1, 0):
         nearest = _twist(view, sharpest[0], excess)
-        size = f"only {nearest.rank}" if nearest.rank else "slight"
-        note = f"No twist stands out. The sharpest turn, in {nearest.place}, is {size}."
+        note = (
+            f"No twist stands out. The sharpest turn, in {nearest.place}, is slight: "
+            f"{state_name(nearest.came)} is {_shares(nearest.foreseen, nearest.share)}."
+        )
     else:
         note = "No twist stands out." if len(view) > 1 else "A twist needs two scenes."
     return Section("twists", "Twists", tuple(found), note)
@@ -59,11 +67,12 @@ def pivotal_moments(view: View) -> Section:
     )
     parts = min(_MOST_PIVOTS, max(len(view) // _SCENES_TO_A_PIVOT, 1))
     scenes: list[int] = []
-    for part in range(parts):
-        within = (view.positions * parts).astype(int) == part
-        scenes += peaks(np.where(within, scores, np.nan), 1, 1, avoid=scenes)
+    part = (view.positions * parts).astype(int)
+    while best := peaks(scores, 1, 1, avoid=scenes):
+        scenes += best
+        scores[part == part[best]] = np.nan
     found = []
-    for scene in scenes:
+    for scene in sorted(scenes):
         left, entered = (
             view.analysis.space.states[int(pick(change[scene]))] for pick in (np.argmin, np.argmax)
         )
@@ -91,6 +100,10 @@ def _turns(view: View) -> tuple[FloatArray, FloatArray]:
     return np.where(turned, view.column(twist_measure(view)), np.nan), excess * counts
 
 
+def _shares(foreseen: float, share: float) -> str:
+    return f"{foreseen:.0%} of the forecast, {share:.0%} of the scene"
+
+
 def _twist(view: View, scene: int, excess: FloatArray) -> Twist:
     names, forecast = view.analysis.space.states, view.analysis.forecasts[scene - 1]
     came = int(excess[scene].argmax())
@@ -105,7 +118,7 @@ def _twist(view: View, scene: int, excess: FloatArray) -> Twist:
     ]
     arrival = "far more of it came" if came == expected else f"{state_name(names[came])} came"
     claim = f"Expected {' or '.join(state_name(names[state]) for state in likely)}; {arrival}"
-    claim += f" ({foreseen:.0%} of the forecast, {share:.0%} of the scene)."
+    claim += f" ({_shares(foreseen, share)})."
     closes_chapter = scene in view.analysis.chapters["ending_scene"].to_numpy()
     return Twist(
         **view.at(scene),

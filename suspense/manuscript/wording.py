@@ -63,7 +63,7 @@ def chapter_name(chapter: int, title: str, part: str = "") -> str:
     title = opening(title, 60).rstrip(".")
     if not _NUMBERED.match(title):
         title = f"Chapter {chapter + 1}: {title}" if title else f"Chapter {chapter + 1}"
-    elif re.fullmatch(r"\d+|[IVXLC]+", title):
+    elif re.match(r"(?:\d{1,3}|[IVXLC]+)(?:[.:]|$)", title):
         title = f"Chapter {title}"
     return f"{opening(part, 30).rstrip('.')}, {title}" if part else title
 

@@ -18,7 +18,7 @@ def findings(norms):
         "plain plain plain tense",  # scenes 0-3
         "plain calm calm calm calm calm calm calm",  # 4-11
         "plain plain plain tense secret plain",  # 12-17
-        "tense battle battle battle tense",  # 18-22
+        "tense battle battle tense tense",  # 18-22
         "plain plain calm",  # 23-25
     )
     return assess(book, norms=norms)
