@@ -15,7 +15,7 @@ _WITHHELD = {NOISY: "noise", TOO_FEW: "too few", NO_OVERLAP: "no overlap"}
 
 def heading(comparison: Comparison) -> str:
     basis = "length-adjusted" if comparison.adjusted else "raw"
-    return f"{_capital(comparison.by)}, by {basis} {spoken(comparison.sort)}"
+    return f"Each {comparison.by}, ranked by {basis} {spoken(comparison.sort)}"
 
 
 def method(comparison: Comparison) -> str:
@@ -67,7 +67,7 @@ def differences(comparison: Comparison) -> Sheet | None:
         tests, raw = (
             comparison.between(ranked[:-1], ranked[1:], sort, a) for a in (adjusted, False)
         )
-        labels = {_capital(comparison.by): ranked[:-1], "Less": ranked[1:]}
+        labels = {_capital(comparison.by): ranked[:-1], "Next": ranked[1:]}
     if raw["value"].isna().all():
         return None
     places = _places(comparison, sort)
@@ -77,12 +77,12 @@ def differences(comparison: Comparison) -> Sheet | None:
     columns |= {"Raw": _with_reach(raw, f"+.{places}f"), **_test(tests)}
     if comparison.pair:
         columns["Wins"] = figures(tests["wins"], ".0%")
-    title = f"less {baseline}'s" if baseline is not None else "of each, less the next one's"
+    title = f"difference from {'the next in rank' if baseline is None else baseline}"
     caption = (
-        f"Hedges's g is the {'adjusted' if adjusted else 'raw'} difference in standard deviations, "
-        "and p has Holm's correction."
+        f"Hedges's g is the {'adjusted' if adjusted else 'raw'} difference in standard deviations. "
+        "Holm's correction over all pairs is in p, and not in the intervals."
     ) + " Wins is the share of prompts on which it scores higher." * bool(comparison.pair)
-    return Sheet(f"{_capital(spoken(sort))} {title}", columns, caption, len(labels))
+    return Sheet(f"{_capital(spoken(sort))}: {title}", columns, caption, len(labels))
 
 
 def shapes(comparison: Comparison) -> Sheet:

@@ -39,7 +39,8 @@ class Estimates:
     def _draws(self) -> tuple[FloatArray, FloatArray]:
         draws, freedom = self.design.means(self.values)
         if self.adjustment:
-            draws = draws - self.adjustment.slope * self.design.means(self.adjustment.offsets)[0]
+            offsets = self.design.means(self.adjustment.offsets)[0]
+            return self.adjustment.apply(draws, freedom, offsets)
         return draws, freedom
 
     @cached_property
@@ -93,10 +94,11 @@ class Estimates:
         if paired.any():
             bootstrap = self.design.bootstrap.of_rows(stories[mine])
             gap, length_gap = gaps[..., paired]
-            draws[:, paired], freedom[paired] = bootstrap.means(gap)
+            found = bootstrap.means(gap)
             if self.adjustment:
-                draws[:, paired] -= self.adjustment.slope * bootstrap.means(length_gap)[0]
+                found = self.adjustment.apply(*found, bootstrap.means(length_gap)[0])
                 gap = gap - self.adjustment.slope[0] * length_gap
+            draws[:, paired], freedom[paired] = found
             variance = np.nanvar(gap, axis=0, ddof=1)
             d_z[paired] = hedges_g(draws[0, paired], variance, shared[paired] - 1)
             wins[paired] = (1 + np.nanmean(np.sign(gap), axis=0)) / 2

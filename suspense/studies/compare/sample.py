@@ -89,7 +89,7 @@ class Sample:
         table.loc[table["truncated"], _NEED_AN_ENDING] = np.nan
         states = scenes[state_columns].groupby(owner).sum().reindex(stories.index)
         return cls(
-            table[["id", "failed", "length", "scenes", *FLAGS, *MEASURES]],
+            table[["id", "failed", "length", *FLAGS, *MEASURES]],
             curves,
             states.set_axis(space.states, axis=1),
             unit,

@@ -57,6 +57,8 @@ def compare(
     if baseline is not None:
         baseline = group_called(baseline, design.names, grouping)
     base = None if baseline is None else design.names.index(baseline)
+    # A table's steps have no fixed size, so their number is too loose a length to rank by.
+    adjusted = adjusted and sample.unit == "words"
     rules = Rules(sort, adjusted, lowest_first, base, min_stories)
     means, differences = tabulate(design, sample, rules)
     shapes = Shapes(design, sample)

@@ -22,12 +22,16 @@ from suspense.studies.statistics import (
 )
 
 FOLDS = 5
+CONTROL, TOPIC, MEASURE = range(3)
+# One penalty strong enough for a hundred topics would flatten real effects of the few measures, so
+# theirs may be lighter by one of these factors.
+_RELIEFS = (1, 4, 16)
 _RANK_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`x` is (stories, columns); the lasso shrinks its `penalised` columns and no others.
+    """`x` is (stories, columns); `roles` has one for each column, and no CONTROL is shrunk.
 
     Each of `levels` has an intercept of its own. That fixed effect is absorbed, by centring within
     levels, so it may have thousands of them. Stories of one of `clusters` are not independent.
@@ -35,7 +39,7 @@ class Problem:
 
     x: FloatArray
     y: FloatArray
-    penalised: BoolArray
+    roles: IntArray
     levels: IntArray
     clusters: IntArray
 
@@ -44,7 +48,7 @@ class Problem:
         return replace(self, **parts)
 
     def columns(self, chosen: BoolArray) -> Problem:
-        return replace(self, x=self.x[:, chosen], penalised=self.penalised[chosen])
+        return replace(self, x=self.x[:, chosen], roles=self.roles[chosen])
 
     def centred(self) -> tuple[FloatArray, FloatArray]:
         return within(self.x, self.levels), within(self.y, self.levels)
@@ -71,20 +75,27 @@ def least_squares(problem: Problem) -> FloatArray:
 
 
 def lasso(problem: Problem, seed: int = 0) -> FloatArray:
-    return _lasso(*problem.centred(), problem.penalised, penalty(problem, seed))
+    return _lasso(*problem.centred(), penalties(problem, seed))
 
 
-def penalty(problem: Problem, seed: int = 0) -> float:
-    """The lasso's weight with the least cross-validated error."""
-    x, y, _ = _partial_out(*problem.centred(), problem.penalised)
-    search = LassoCV(fit_intercept=False, cv=PredefinedSplit(problem.folds(seed)))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return float(search.fit(x, y).alpha_)
+def penalties(problem: Problem, seed: int = 0) -> FloatArray:
+    """Each column's weight in the lasso, with the least cross-validated error."""
+    shrunk, is_measure = problem.roles != CONTROL, problem.roles == MEASURE
+    x, y, _ = _partial_out(*problem.centred(), shrunk)
+    mixed = is_measure.any() and (problem.roles == TOPIC).any()
+    tried = []
+    for relief in _RELIEFS if mixed else _RELIEFS[:1]:
+        scales = np.where(is_measure, relief, 1.0)
+        search = LassoCV(fit_intercept=False, cv=PredefinedSplit(problem.folds(seed)))
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            search.fit(x * scales[shrunk], y)
+        tried.append((search.mse_path_.mean(axis=1).min(), shrunk * search.alpha_ / scales))
+    return min(tried, key=lambda trial: trial[0])[1]
 
 
 def lasso_intervals(problem: Problem, resamples: int, seed: int = 0) -> dict[str, FloatArray]:
     """Percentile intervals, at the penalty chosen on the whole sample."""
-    weight, (x, y) = penalty(problem, seed), problem.centred()
+    penalty, (x, y) = penalties(problem, seed), problem.centred()
     data = np.column_stack([x, y])
     bootstrap = ClusterBootstrap(problem.clusters, resamples, seed)
     draws = np.empty((1 + resamples, x.shape[1]))
@@ -94,7 +105,7 @@ def lasso_intervals(problem: Problem, resamples: int, seed: int = 0) -> dict[str
         # A few rows with the same mean cross-products give the same fit, in far less time.
         values, vectors = np.linalg.eigh(scaled.T @ scaled)
         rows = (vectors * np.sqrt(np.maximum(values, 0) * len(values))).T
-        draw[:] = _lasso(rows[:, :-1], rows[:, -1], problem.penalised, weight)
+        draw[:] = _lasso(rows[:, :-1], rows[:, -1], penalty)
     ends = np.quantile(draws[1:], [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
     # An end at zero says that the lasso often drops the term, and stays there.
     widened = draws[0] + (ends - draws[0]) * np.sqrt(problem.absorbed_inflation())
@@ -171,13 +182,17 @@ def _partial_out(
     return rest[:, :-1], rest[:, -1], explained
 
 
-def _lasso(x: FloatArray, y: FloatArray, penalised: BoolArray, weight: float) -> FloatArray:
+def _lasso(x: FloatArray, y: FloatArray, weights: FloatArray) -> FloatArray:
+    penalised = weights > 0
     rest, target, explained = _partial_out(x, y, penalised)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        shrunk = Lasso(weight, fit_intercept=False, precompute=True).fit(rest, target).coef_
-    coefficients = np.empty(len(penalised))
-    coefficients[penalised] = shrunk
-    coefficients[~penalised] = explained[:, -1] - explained[:, :-1] @ shrunk
+    coefficients = np.zeros(len(weights))
+    if penalised.any():
+        # Scaling a column up lowers its penalty in proportion.
+        scales = weights.max() / weights[penalised]
+        model = Lasso(weights.max(), fit_intercept=False, precompute=True)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            coefficients[penalised] = model.fit(rest * scales, target).coef_ * scales
+    coefficients[~penalised] = explained[:, -1] - explained[:, :-1] @ coefficients[penalised]
     return coefficients
 
 

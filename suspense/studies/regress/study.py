@@ -108,10 +108,11 @@ def regress(
 
     is_measure = np.arange(terms.shape[1]) < variables.measures.shape[1]
     standard = _standardised(np.hstack([terms, intensities]))
-    extra = np.arange(intensities.shape[1] + dummies.shape[1]) < intensities.shape[1]
-    problem = models.Problem(
-        np.hstack([standard, dummies]), y.to_numpy(), np.append(is_measure, extra), levels, clusters
+    roles = np.repeat(
+        [models.MEASURE, models.CONTROL, models.TOPIC, models.CONTROL],
+        [part.shape[1] for part in (variables.measures, variables.controls, intensities, dummies)],
     )
+    problem = models.Problem(np.hstack([standard, dummies]), y.to_numpy(), roles, levels, clusters)
     coefficients = _coefficients(problem, terms.columns, resamples, seed)
     coefficients.insert(0, "kind", np.where(is_measure, "measure", "control"))
     data = pd.concat([pool.stories["id"][used], y, terms, labels], axis=1).reset_index(drop=True)
@@ -126,8 +127,8 @@ def regress(
         signature=pool.runs[0].signature,
         notes=(*variables.notes, *_notes(coefficients, terms.loc[:, is_measure])),
         coefficients=coefficients,
-        fit=_fit(problem, int(is_measure.sum()), seed),
-        data=data.join(pd.DataFrame(intensities).add_prefix("topic "), rsuffix=" (LDA)"),
+        fit=_fit(problem, seed),
+        data=pd.concat([data, pd.DataFrame(intensities).add_prefix("LDA topic ")], axis=1),
     )
 
 
@@ -203,14 +204,14 @@ def _coefficients(
     return pd.DataFrame(columns, terms.rename("term"))
 
 
-def _fit(problem: models.Problem, measures: int, seed: int) -> pd.DataFrame:
+def _fit(problem: models.Problem, seed: int) -> pd.DataFrame:
     lasso = partial(models.lasso, seed=seed)
-    controls = problem.columns(np.arange(len(problem.penalised)) >= measures)
+    controls = problem.columns(problem.roles != models.MEASURE)
     rows = {
         "lasso": models.errors(problem, lasso, seed),
         "ols": models.errors(problem, models.least_squares, seed),
         "controls": models.errors(
-            controls, lasso if controls.penalised.any() else models.least_squares, seed
+            controls, lasso if models.TOPIC in controls.roles else models.least_squares, seed
         ),
     }
     table = pd.DataFrame(rows.values(), pd.Index(rows, name="model"), ["mse", "held_out_mse"])
