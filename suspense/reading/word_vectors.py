@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -95,7 +96,7 @@ class WordVectors:
             try:
                 vector = np.array(self._data[place : self._line_end(place)].split(), _FLOAT)
             except ValueError:
-                vector = np.empty(0)
+                vector = np.empty(0, _FLOAT)
         if len(vector) != self._width or not np.isfinite(vector).all():
             raise InputError(
                 f"{self._name} is damaged: {word!r} does not have {self._width} finite numbers."
@@ -131,14 +132,12 @@ class WordVectors:
 def _mapped(path: Path) -> mmap.mmap:
     """The file's bytes, which take no memory until they are used. Gzip is unpacked to disk."""
     with ExitStack() as stack:
-        file = stack.enter_context(path.open("rb"))
-        if file.peek(2).startswith(b"\x1f\x8b"):
-            packed, file = (
-                gzip.GzipFile(fileobj=file),
-                stack.enter_context(tempfile.TemporaryFile()),
-            )
+        given = stack.enter_context(path.open("rb"))
+        file: IO[bytes] = given
+        if given.peek(2).startswith(b"\x1f\x8b"):
+            file = stack.enter_context(tempfile.TemporaryFile())
             try:
-                shutil.copyfileobj(packed, file)
+                shutil.copyfileobj(gzip.GzipFile(fileobj=given), file)
             except (EOFError, zlib.error) as error:
                 raise UnreadableError("is damaged: it cannot be unpacked to its end.") from error
             file.flush()

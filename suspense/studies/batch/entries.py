@@ -89,6 +89,8 @@ class Source:
             found = [_expand(Path(name)) for name in self.given]
             self.paths = list(dict.fromkeys(path for _, paths in found for path in paths))
             self._root = _common_folder(folder for folder, _ in found)
+        elif isinstance(self.given, list | tuple) and self.given and _all_file_names(self.given):
+            raise InputError("A list of str holds stories, not file names. Make each a Path.")
 
     @property
     def tables(self) -> list[Path]:
@@ -184,6 +186,10 @@ def _all_paths(items: Iterable[Any]) -> bool:
     return all(isinstance(item, os.PathLike) for item in items)
 
 
+def _all_file_names(items: Iterable[Any]) -> bool:
+    return all(isinstance(item, str) and os.path.isfile(item) for item in items)  # noqa: PTH113
+
+
 def _expand(path: Path) -> tuple[Path, list[Path]]:
     """The folder that ids start from, which a new file must not move, and the files."""
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a long name)
@@ -194,7 +200,8 @@ def _expand(path: Path) -> tuple[Path, list[Path]]:
         raise InputError(f"{path} does not exist. Check the name and the folder.")
     pattern = os.path.expanduser(path)  # noqa: PTH111
     matches = map(Path, sorted(glob.glob(pattern, recursive=True)))  # noqa: PTH207
-    if not (files := [match for match in matches if match.is_file()]):
+    files = [f for m in matches for f in (story_files(m, recursive=True) if m.is_dir() else [m])]
+    if not files:
         raise InputError(f"No file matches {path}. Check the pattern and the folder.")
     fixed = _WILDCARD.split(pattern)[0] + "_"
     return _absolute(fixed).parent, files

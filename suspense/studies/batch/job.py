@@ -18,7 +18,7 @@ from suspense.studies.batch.run import differences
 from suspense.studies.batch.store import Part
 
 # A part is what the model reads at once, and the most that a kill can lose.
-PART_CHARACTERS = 250_000
+PART_CHARACTERS = 125_000  # for each core: enough that none stands idle for long at a part's end
 PART_STORIES = 256
 
 
@@ -67,13 +67,13 @@ class Job:
         return {id: self._analyse({id: story})[id] for id, story in stories.items()}
 
 
-def in_parts(entries: Iterator[Entry]) -> Iterator[list[Entry]]:
+def in_parts(entries: Iterator[Entry], cores: int = 2) -> Iterator[list[Entry]]:
     part: list[Entry] = []
     characters = 0
     for entry in map(_loaded, entries):
         part.append(entry)
         characters += _length(entry.content)
-        if characters >= PART_CHARACTERS or len(part) == PART_STORIES:
+        if characters >= PART_CHARACTERS * cores or len(part) == PART_STORIES:
             yield part
             part, characters = [], 0
     if part:

@@ -61,7 +61,9 @@ class Run:
                 folder,
                 saved["signature"],
                 StateSpace.from_dict(saved["space"]) if saved["space"] else _NO_SPACE,
-                *(int(saved[count]) for count in ("scored", "failed", "absent")),
+                saved["scored"],
+                saved["failed"],
+                saved["absent"],
                 tuple(names.values()),
                 {old: new for old, new in names.items() if old != new},
             )

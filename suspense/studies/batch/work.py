@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -16,6 +17,8 @@ from suspense.studies.batch.job import Job, in_parts
 from suspense.studies.batch.run import Run
 from suspense.studies.batch.store import Part
 from suspense.studies.batch.writer import TABLE_FILES, BatchProgress, write_parts
+
+_MOST_CORES = 12  # that one process keeps busy
 
 
 def batch(
@@ -54,7 +57,7 @@ def batch(
 
 def _score(entries: Iterator[Entry], job: Job, scheduler: Any) -> Iterator[Part]:
     if scheduler is None:
-        return map(job.score, in_parts(entries))
+        return map(job.score, in_parts(entries, min(os.cpu_count() or 1, _MOST_CORES)))
     from suspense.studies.batch.cluster import on_cluster
 
     return on_cluster(scheduler, job, in_parts(entries))

@@ -23,6 +23,7 @@ from suspense.studies.batch.store import Part, Store
 from suspense.studies.batch.tables import write_tables
 
 RESULTS = "results.sqlite"
+_LOCK = ".lock"
 TABLE_FILES = tuple(f"{table}.parquet" for table in TABLES)
 
 # Takes the entries that have no result, and gives what came of them in any order.
@@ -111,7 +112,7 @@ def _sole_writer(folder: Path) -> Iterator[None]:
             if (folder / name).exists():
                 raise InputError(f"{folder / name} is not from a run. Name another folder.")
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / ".lock", blocking=False):
+        with FileLock(folder / _LOCK, blocking=False):
             for leftover in folder.glob(".*.partial.parquet"):
                 leftover.unlink()
             yield
@@ -128,8 +129,8 @@ def _sole_writer(folder: Path) -> Iterator[None]:
             ) from error
         raise _stopped(folder, str(error)) from error
     except OSError as error:
-        if error.filename and folder not in (Path(error.filename), Path(error.filename).parent):
-            raise
+        if Path(error.filename or "-") not in (folder, *folder.parents, folder / _LOCK):
+            raise  # from the caller's own iterable or function
         raise _stopped(folder, error.strerror or str(error)) from error
 
 

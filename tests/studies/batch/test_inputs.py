@@ -128,6 +128,7 @@ def test_csv_cells_become_numbers_only_where_nothing_is_lost(passages, tmp_path)
         ([{"text": "A."}], {"id_column": "key"}, "no column called 'key'"),
         (["A."], {"chapter_pattern": "("}, "pattern"),
         ([], {}, "no stories"),
+        ([__file__], {}, "not file names"),
         ("missing.jsonl", {}, "does not exist"),
         ("missing/*.txt", {}, "No file matches"),
     ],

@@ -93,6 +93,17 @@ def test_only_new_and_regenerated_stories_are_scored(entries, tmp_path, same_tab
     assert scorer.asked == []
 
 
+def test_the_callers_own_error_comes_through_and_loses_nothing(entries, tmp_path):
+    def breaks():
+        yield from entries[:7]
+        raise ConnectionError("generator")
+
+    with pytest.raises(ConnectionError):
+        write_run(breaks(), tmp_path, Scorer())
+    write_run(iter(entries), tmp_path, scorer := Scorer())
+    assert scorer.asked == [entry.id for entry in entries[6:]]
+
+
 def test_a_failure_is_tried_again(entries, tmp_path):
     def flaky(entry):
         if entry.id == "s2":
