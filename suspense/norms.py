@@ -38,7 +38,7 @@ _QUANTILES = 200
 _ENOUGH_FOR_PERCENT = 20
 _FEWEST_BOOKS = 2
 # A reference book stands in for lengths up to this multiple of its own.
-_LIKE_LENGTH = 1.1
+_LIKE_LENGTH = 1.05
 
 
 @dataclass(frozen=True)

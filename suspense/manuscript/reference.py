@@ -29,7 +29,7 @@ from suspense.story.tables import is_table, optional_column, read_table, texts
 _FEWEST_BOOKS = 2
 _ENDING_MEASURES = ("cliffhanger", "cliffhanger_rise")
 # Each stretch at which growth is taken is this many times as long as the last.
-_STEP = 1.5
+_STEP = 1.25
 
 
 def build_norms(

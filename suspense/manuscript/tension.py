@@ -69,7 +69,8 @@ def climax(view: View) -> Section:
             f"No climax stands out. Even at its height, in {at['place']}, suspense is only {rank}."
         )
         return Section("climax", "The climax", (), note)
-    claim = f"Most is at stake here, {at['position']:.0%} of the way through"
+    height = "Most is at stake" if view.analysis.space.calm else "Suspense is highest"
+    claim = f"{height} here, {at['position']:.0%} of the way through"
     moment = Moment(
         **at,
         quotation=telling_lines(view.text(scene), view.mood(scene)),

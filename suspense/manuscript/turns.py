@@ -114,7 +114,7 @@ def _twist(view: View, scene: int, excess: FloatArray) -> Twist:
     likely = [expected] + [
         state
         for state in np.argsort(-forecast)[1:2]
-        if forecast[state] >= _ALSO_LIKELY and state != came
+        if forecast[state] >= _ALSO_LIKELY and came not in (state, expected)
     ]
     arrival = "far more of it came" if came == expected else f"{state_name(names[came])} came"
     claim = f"Expected {' or '.join(state_name(names[state]) for state in likely)}; {arrival}"

@@ -105,10 +105,10 @@ def test_growing_measures_are_compared_at_like_lengths(norms):
 
 def test_growth_is_what_the_stretch_would_score_alone(norms):
     book = toys.shelf()[0]
-    middle = [scene.text for scene in book.scenes[14:26]]
+    middle = [scene.text for scene in book.scenes[15:25]]
     alone = analyze(Story.from_scenes(middle), toys.SETTINGS).summary
     for measure in ("reversal_peak", "plot_twist_peak", "predictability", "complexity"):
-        assert norms.books[0].value(measure, 12) == pytest.approx(alone[measure], rel=1e-3)
+        assert norms.books[0].value(measure, 10) == pytest.approx(alone[measure], rel=1e-3)
 
 
 def test_saved_norms_are_the_same_and_hold_no_text(norms, tmp_path):
