@@ -8,6 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from suspense.analysis import Analysis as Analysis
+    from suspense.effects.building import build_catalogue as build_catalogue
+    from suspense.effects.catalogue import Catalogue as Catalogue
+    from suspense.effects.elements import find_elements as find_elements
+    from suspense.effects.evaluation import evaluate_recommendations as evaluate_recommendations
+    from suspense.effects.importing import import_catalogue as import_catalogue
+    from suspense.effects.recommendation import recommend as recommend
     from suspense.errors import InputError as InputError
     from suspense.from_states import analyze_states as analyze_states
     from suspense.manuscript.findings import Findings as Findings
@@ -77,6 +83,12 @@ _HOMES = {
     "score": "studies.score",
     "save_html": "report.html.story",
     "save_plot": "report.plot",
+    "Catalogue": "effects.catalogue",
+    "build_catalogue": "effects.building",
+    "find_elements": "effects.elements",
+    "evaluate_recommendations": "effects.evaluation",
+    "import_catalogue": "effects.importing",
+    "recommend": "effects.recommendation",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,116 @@
+"""Build models/ontology-reference.json. Run it whenever the default reader changes.
+
+python scripts/build_ontology_reference.py DATA
+
+Prose of every length comes from the reference novels, whole and in excerpts that end where a
+chapter does. Synopses come from the model-written ones in training/. No film and no rating is used.
+"""
+
+import argparse
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import special
+from sklearn.linear_model import LogisticRegression
+
+from suspense import Analysis, Settings, Story, analyze, path_shape
+from suspense.effects.reference import FORMAT, SHIPPED, Reference, style
+from suspense.effects.traits import Curves
+from suspense.manuscript.reference import load_shelf, read_shelf
+from suspense.measures.information import pooled_complexity
+from suspense.output import write_text
+from suspense.story.tables import read_rows
+
+TRAINING = Path(__file__).parent.parent / "training"
+# Excerpts of so many scenes, and how many of them to take from each novel.
+EXCERPTS = {1: 8, 2: 8, 3: 8, 4: 8, 6: 8, 10: 8, 20: 6, 50: 3, 150: 1}
+SETTINGS = Settings()
+
+
+def excerpts(novel: Analysis, size: int, count: int, random: np.random.Generator) -> list[Analysis]:
+    ends = novel.chapters["ending_scene"].to_numpy() + 1
+    found = []
+    for end in random.permutation(ends[ends >= size])[:count]:
+        scenes = novel.scenes.iloc[end - size : end]
+        windows = Story.from_scenes(scenes["text"].tolist()).windows()
+        path = path_shape(SETTINGS.loaded_embedder.embed(windows))
+        summary = {"complexity": pooled_complexity(novel.states[end - size : end])}
+        found.append(replace(novel, scenes=scenes, path=path, summary=summary))
+    return found
+
+
+def written() -> tuple[list[Analysis], list[Analysis]]:
+    """The model-written prose, and the synopses."""
+    rows = [row for path in sorted(TRAINING.glob("written-*.jsonl")) for row in read_rows(path)]
+    prose, synopses = (
+        [
+            analyze(Story.from_text("\n\n".join(part["text"] for part in row["passages"])))
+            for row in rows
+            if row["kind"] == kind
+        ]
+        for kind in ("prose", "synopsis")
+    )
+    return prose, synopses
+
+
+def telling(prose: list[Analysis], synopses: list[Analysis]) -> dict[str, float]:
+    cues = pd.DataFrame([style(story, Curves.of(story)) for story in [*prose, *synopses]])
+    cues = cues.drop(columns="constant")
+    labels = np.arange(len(cues)) >= len(prose)
+    fit = LogisticRegression(max_iter=2000).fit((cues - cues.mean()) / cues.std(), labels)
+    weights = fit.coef_[0] / cues.std()
+    constant = fit.intercept_[0] - weights @ cues.mean()
+    return {"constant": round(float(constant), 3)} | weights.round(3).to_dict()
+
+
+def build(novels: list[Analysis]) -> Reference:
+    random = np.random.default_rng(0)
+    groups = {
+        size: [part for novel in novels for part in excerpts(novel, size, count, random)]
+        for size, count in EXCERPTS.items()
+    }
+    groups[int(np.median([len(novel.scenes) for novel in novels]))] = novels
+    tables = [pd.DataFrame([Curves.of(s).traits for s in group]) for group in groups.values()]
+    # A trait that short excerpts lack takes its figures from the shortest that have it.
+    means, deviations = (
+        pd.DataFrame([t.agg(how).where(t.count() > len(t) / 2) for t in tables]).bfill().ffill()
+        for how in ("mean", "std")
+    )
+    usual = {
+        name: [means[name].round(4).tolist(), deviations[name].clip(1e-3).round(4).tolist()]
+        for name in means
+    }
+    rates = special.logit(pd.concat([novel.effects for novel in novels]).mean())
+    prose, synopses = written()
+    reference = Reference(
+        signature=SETTINGS.signature(),
+        lengths=list(groups),
+        usual=usual,
+        synopses={},
+        rates=rates.add_prefix("effect_").round(3).to_dict(),
+        telling=telling([*groups[4], *groups[6], *prose], synopses),
+    )
+    scores = pd.DataFrame([reference.scores(Curves.of(story), "prose") for story in synopses])
+    # Few synopses give a poor deviation, so it is drawn halfway to that of prose.
+    figures = pd.DataFrame([scores.mean(), (scores.std() + 1) / 2]).dropna(axis=1).round(3)
+    print(f"{len(novels)} novels, {sum(map(len, tables[:-1]))} excerpts, {len(synopses)} synopses")
+    return replace(reference, synopses=figures.to_dict("list"))
+
+
+def save(reference: Reference) -> None:
+    saved = {"format": FORMAT, **asdict(reference)}
+    write_text(SHIPPED, json.dumps(saved, separators=(",", ":"), allow_nan=False) + "\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds novels/index.csv")
+    stories, _ = load_shelf(read_shelf([parser.parse_args().data / "novels" / "index.csv"]))
+    save(build([analyze(story, SETTINGS) for story in stories]))
+
+
+if __name__ == "__main__":
+    main()

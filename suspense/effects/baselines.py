@@ -1,0 +1,64 @@
+"""Other ways to recommend, against which effects are measured."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from suspense.arrays import FloatArray, IntArray
+from suspense.effects.importing import split_tags
+from suspense.reading import Progress
+from suspense.reading.embedder import Embedder
+from suspense.studies.batch import Run
+
+# From the rows of the liked and the disliked stories to every story's score.
+Scorer = Callable[[IntArray, IntArray], FloatArray]
+_DISLIKES = 0.25
+_ALIKE_IN_LENGTH = 50  # stories
+
+
+def genre_overlap(genres: pd.Series) -> Scorer:
+    """The Jaccard overlap of a story's genres with all those of the liked stories."""
+    table = pd.DataFrame([dict.fromkeys(cell, 1.0) for cell in split_tags(genres)])
+    has = table.fillna(0).to_numpy(float)
+    sizes = has.sum(axis=1)
+
+    def score(likes: IntArray, _: IntArray) -> FloatArray:
+        asked = has[likes].max(axis=0, initial=0)
+        shared = has @ asked
+        return np.asarray(shared / np.maximum(sizes + asked.sum() - shared, 1))
+
+    return score
+
+
+def plot_embedding(run: Run, embedder: Embedder, progress: Progress | None = None) -> Scorer:
+    """Mean cosine with the liked stories, less some of that with the disliked, once centred."""
+    found = []
+    for _, text in run.texts():
+        found.append(embedder.embed([text])[0])
+        if progress:
+            progress(len(found), run.scored)
+    points = np.array(found, np.float32) - np.mean(found, axis=0, dtype=np.float32)
+    points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
+
+    def score(likes: IntArray, dislikes: IntArray) -> FloatArray:
+        against = points[dislikes].sum(axis=0) / max(len(dislikes), 1)
+        return np.asarray(points @ (points[likes].mean(axis=0) - _DISLIKES * against))
+
+    return score
+
+
+def same_lengths(scorer: Scorer, words: FloatArray, random: np.random.Generator) -> Scorer:
+    """Deals a method's scores at random among stories of like length: what length alone earns it."""
+    order = np.argsort(words, kind="stable")
+    bands = np.arange(len(words)) // _ALIKE_IN_LENGTH
+
+    def score(likes: IntArray, dislikes: IntArray) -> FloatArray:
+        scores, dealt = scorer(likes, dislikes).astype(float), np.empty(len(words))
+        scores[[*likes, *dislikes]] = -np.inf
+        dealt[order] = scores[order[np.argsort(bands + random.random(len(words)))]]
+        return dealt
+
+    return score
