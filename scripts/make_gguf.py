@@ -1,5 +1,7 @@
 """Convert a SmolLM2 model to GGUF, so that llama.cpp can serve the very model that runs locally.
 
+The weights are float32, which a portable build of llama.cpp runs fastest on a CPU.
+
 Usage: python scripts/make_gguf.py OUT.gguf [MODEL]
 """
 
@@ -38,8 +40,7 @@ def convert(model: LanguageModel, path: Path) -> None:
             # llama.cpp rotates neighbouring pairs, where transformers pairs a head's two halves.
             halves = weight.reshape(count, 2, -1, weight.shape[1])
             weight = halves.swapaxes(1, 2).reshape(weight.shape)
-        stored = weight.astype(np.float16) if weight.ndim == 2 else weight
-        writer.add_tensor(names.get_name(name, [".weight"]), stored)
+        writer.add_tensor(names.get_name(name, [".weight"]), weight)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

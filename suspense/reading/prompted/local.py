@@ -50,7 +50,7 @@ class LocalModel:
         return self.network.write(contexts, seeds, tokens)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _load(local: LocalModel) -> Network:
     from suspense.reading.prompted.network import Network
 

@@ -66,10 +66,9 @@ class Prompt:
         rounds = range(max(1, _EXAMPLES // len(words)))
         order = [state for _ in rounds for state in sorted(words, key=lambda _: chance())]
         lead, cues = wording["opening"], (f"\n{wording['state']}", f"\n{wording['forecast']}")
-        glossary = "".join(f"{words[state][0]}: {told[state]}\n" for state in words)
         examples = "".join(f"{lead} {told[s]}{cues[0]} {words[s][0]}\n\n" for s in order)
         calm = space.states.index(space.calm) if space.calm else None
-        return cls(f"{glossary}\n{examples}{lead}", cues, tuple(words.values()), calm)
+        return cls(examples + lead, cues, tuple(words.values()), calm)
 
     @property
     def prior(self) -> FloatArray:

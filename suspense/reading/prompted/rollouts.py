@@ -115,9 +115,10 @@ class Rollouts:
     def _write(
         self, scenes: Sequence[Scene], chosen: list[int], writer: Backend, progress: Progress | None
     ) -> list[str]:
-        texts = running_texts(scenes, "\n\n")
+        texts, chapters = running_texts(scenes), [scene.chapter for scene in scenes]
+        firsts = np.searchsorted(chapters, chapters)
         room = min(CONTEXT_TOKENS, max(8, writer.context_length - FUTURE_TOKENS - 1))
-        before = ("".join(texts[max(0, index - room) : index + 1]) for index in chosen)
+        before = ("".join(texts[max(firsts[index], index - room) : index + 1]) for index in chosen)
         tails = [tail(text, writer.length, room).lstrip() for text in before]
         contexts = [context for context in tails for _ in range(self.count)]
         futures: dict[int, str] = {}

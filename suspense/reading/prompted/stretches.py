@@ -23,10 +23,10 @@ class Stretch:
     scenes: list[int]
 
 
-def running_texts(scenes: Sequence[Scene], chapter_break: str = "") -> list[str]:
+def running_texts(scenes: Sequence[Scene]) -> list[str]:
     """Each scene as written, led by the space or line break that joins it to the one before."""
     joints = [
-        chapter_break if before.chapter != scene.chapter else "\n" if before.ends_paragraph else " "
+        "" if before.chapter != scene.chapter else "\n" if before.ends_paragraph else " "
         for before, scene in pairwise(scenes)
     ]
     return [joint + scene.text.strip() for joint, scene in zip(["", *joints], scenes, strict=True)]

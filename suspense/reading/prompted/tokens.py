@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from suspense.arrays import FloatArray
@@ -21,7 +23,8 @@ def token_measures(
     story: Story, model: LocalModel, cache: bool = True, progress: Progress | None = None
 ) -> dict[str, FloatArray]:
     """Each scene's `surprisal` and `token_entropy`, in bits a token, for the text as written."""
-    scenes = story.scenes
+    # bfloat16 moves a token's surprisal by tenths of a bit from what other tools report.
+    model, scenes = replace(model, precision=model.precision or "float32"), story.scenes
     limit = min(STRETCH_TOKENS, model.context_length) - 1
     totals = np.zeros((len(scenes), 3))
     for stretch in plan_stretches(running_texts(scenes), scenes, model.length, limit):
