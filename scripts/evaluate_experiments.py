@@ -1,7 +1,7 @@
 """How often each experiment's test cries wolf at p < .05, and how far an ablation reaches.
 
 python scripts/evaluate_experiments.py            # simulated series; no model
-python scripts/evaluate_experiments.py NOVEL...   # also a real text's own series and edits
+python scripts/evaluate_experiments.py NOVEL      # also a real text's own series and edits
 """
 
 import argparse
@@ -97,49 +97,61 @@ def false_positives(trial: Callable[[float], Trial], trials: int) -> pd.DataFram
     )
 
 
-def removals(analysis: suspense.Analysis, count: int) -> Iterator[dict[str, object]]:
-    """The change in suspense at each later scene, when one scene at random is removed."""
+def removals(analysis: suspense.Analysis, count: int) -> Iterator[pd.DataFrame]:
+    """What removing each of the first `count` scenes does to every later one."""
     scenes, text = analysis.scenes, Passages(analysis.scenes)
-    for scene in RANDOM.choice(len(scenes) - 1, min(count, len(scenes) - 1), replace=False):
-        variant = text.edited(text.numbered(str(scene + 1), "scenes"), "", len(scenes))
+    for scene in range(min(count, len(scenes) - 1)):
+        variant = text.edited(text.numbered(str(scene + 1), "scenes"), "", count + 40)
         (edited,) = subjects.reread(analysis, [variant], suspense.Settings())
-        changes = edited.scenes["suspense"].set_axis(variant.index) - scenes["suspense"]
-        for later in range(scene + 1, len(scenes)):
-            together = scenes["chapter"][later] == scenes["chapter"][scene]
-            where = "same chapter" if together else "later chapter"
-            yield {"where": where, "distance": later - scene, "change": abs(changes[later])}
+        later = edited.scenes.set_axis(variant.index).loc[scene + 1 :, ["suspense", "reversal"]]
+        together = scenes["chapter"][later.index] == scenes["chapter"][scene]
+        yield (later - scenes.loc[later.index, later.columns]).assign(
+            removed=scene,
+            distance=later.index - scene,
+            where=np.where(together, "same chapter", "later chapter"),
+        )
 
 
-def on_real_text(novels: list[Path], trials: int, removed: int) -> None:
-    analyses = [suspense.analyze(suspense.Story.from_file(novel)) for novel in novels]
-    curves = [analysis.scenes["suspense"].to_numpy() for analysis in analyses]
-    p_values = [
-        shift_test([shift_differences(curve, endings(len(curve)))])["p"]
-        for curve in curves
-        for _ in range(trials)
-    ]
-    print(f"\nMade-up endings on real suspense curves: {np.mean(np.array(p_values) <= 0.05):.3f}")
-    print("Lag-1 autocorrelation:", [round(pd.Series(curve).autocorr(), 2) for curve in curves])
-    print("SD of suspense between scenes:", [round(float(curve.std()), 2) for curve in curves])
-    table = pd.DataFrame(row for analysis in analyses for row in removals(analysis, removed))
-    bands = pd.cut(table["distance"], [0, 1, 2, 3, 5, 10, 30, np.inf])
+def ordinary_clues(table: pd.DataFrame, placebos: int = 19) -> Iterator[Trial]:
+    """Each scene as the clue to the next, with the scenes before it as placebos."""
+    for scene in range(placebos, table["removed"].max() + 1):
+        edits = table[table["removed"].between(scene - placebos, scene)]
+        there, far_on = (
+            against(changes.iloc[-1], changes.iloc[:-1])["p"]
+            for changes in (edits["reversal"][scene + 1], edits.query("distance == 1")["reversal"])
+        )
+        yield {"placebos there": there, "placebos as far on": far_on, "both": max(there, far_on)}
+
+
+def on_real_text(novel: Path, trials: int, removed: int) -> None:
+    analysis = suspense.analyze(suspense.Story.from_file(novel))
+    curve = analysis.scenes["suspense"]
+    tests = (shift_differences(curve.to_numpy(), endings(len(curve))) for _ in range(trials))
+    share = np.mean([shift_test([test])["p"] <= 0.05 for test in tests])
+    print(f"\nSuspense has an SD of {curve.std():.2f} and autocorrelation {curve.autocorr():.2f}.")
+    print(f"Share of p <= .05 for made-up endings on that curve: {share:.3f}")
+    table = pd.concat(removals(analysis, removed))
+    clues = pd.DataFrame(ordinary_clues(table)) <= 0.05
+    print(f"And for {len(clues)} ordinary scenes as clues:", clues.mean().round(3).to_dict())
+    bands = pd.cut(table["distance"], [0, 1, 2, 3, 5, 10, 40]).to_numpy()
+    sizes = table["suspense"].abs().groupby([table["where"].to_numpy(), bands])
     print("\nAbsolute change in suspense (bits), by scenes after a removed scene")
-    print(table.groupby(["where", bands])["change"].agg(["count", "median", "max"]).round(4))
+    print(sizes.agg(["count", "median", "max"]).round(4))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("novels", nargs="*", type=Path)
+    parser.add_argument("novel", nargs="?", type=Path)
     parser.add_argument("--trials", type=int, default=500)
-    parser.add_argument("--removals", type=int, default=12, help="in each novel")
+    parser.add_argument("--removals", type=int, default=60, help="scenes of the novel")
     parser.add_argument("--no-simulation", action="store_true")
     arguments = parser.parse_args()
     if not arguments.no_simulation:
         tests = (one_book, many_books, rated, edits, shuffles)
         print("Share of p <= .05 with no true effect, by lag-1 autocorrelation")
         print(pd.concat(false_positives(test, arguments.trials) for test in tests).to_string())
-    if arguments.novels:
-        on_real_text(arguments.novels, arguments.trials, arguments.removals)
+    if arguments.novel:
+        on_real_text(arguments.novel, arguments.trials, arguments.removals)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ from suspense.report.experiments import save_experiment, show_experiment
 from suspense.story.tables import read_rows, read_table
 from suspense.studies.experiments import endings
 
+NOVELLA = 25_000  # words; a shorter book has too few chapters to show much
+
 
 def novels(data: Path) -> pd.DataFrame:
     """The index, with the split of each novel's author."""
@@ -36,7 +38,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument(
-        "--sizes-on", type=int, default=4, help="how many of the shortest novels to cut three ways"
+        "--sizes-on", type=int, default=3, help="how many of the shortest novels to cut three ways"
     )
     arguments = parser.parse_args()
     books = novels(arguments.data)
@@ -48,7 +50,7 @@ def main() -> None:
         "genre": (books, {"by": "genre", "other_sizes": ()}),
         "split": (books, {"by": "split", "other_sizes": ()}),
         "test-authors": (books[books["split"] == "test"], {"by": "genre", "other_sizes": ()}),
-        "scene-size": (books.nsmallest(arguments.sizes_on, "words"), {}),
+        "scene-size": (books[books["words"] > NOVELLA].nsmallest(arguments.sizes_on, "words"), {}),
     }
     for name, (chosen, options) in parts.items():
         if chosen.empty:

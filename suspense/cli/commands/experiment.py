@@ -88,7 +88,7 @@ def ablate(
         str | None, typer.Option(metavar="NAME", help="What to watch there.  [default: reversal]")
     ] = None,
     horizon: Annotated[int, typer.Option(help="How many of the next scenes to average.")] = 5,
-    placebos: Annotated[int, typer.Option(help="How many other passages to edit likewise.")] = 19,
+    placebos: Annotated[int, typer.Option(help="How many other passages to try removing.")] = 19,
     chapter_pattern: ChapterPattern = None,
 ) -> None:
     """Remove or replace a passage, and measure the change downstream."""

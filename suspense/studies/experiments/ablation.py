@@ -62,11 +62,10 @@ def ablate(
 
     spans = [span, *text.others_like(span, target, placebos)]
     # A placebo is read only as far as it is measured, unless what comes later may count.
-    ends = [count] + [max(target, text.scene_at(one.end - 1) + horizon) + 1 for one in spans[1:]]
-    if settings.measures or settings.rollouts:
-        ends = [count] * len(spans)
-    variants = [
-        text.edited(one, tidy(replacement), end) for one, end in zip(spans, ends, strict=True)
+    reach = count if settings.measures or settings.rollouts else max(horizon, target - last)
+    variants = [text.edited(span, tidy(replacement), count)] + [
+        text.edited(one, "", max(target, text.scene_at(one.end - 1) + reach) + 1)
+        for one in spans[1:]
     ]
     original, *edited = subjects.reread(analysis, [analysis.scenes, *variants], settings, progress)
     measures = [name for name in subjects.MEASURES if analysis.scenes[name].notna().any()]
@@ -76,7 +75,9 @@ def ablate(
         for edit, (one, variant, after) in enumerate(zip(spans, variants, edited, strict=True))
     )
     table["twist"] = table["scene"] == target
-    table = table[(table["edit"] == 0) | table["twist"] | (table["distance"] <= horizon)]
+    table["same_distance"] = table["distance"] == target - last
+    measured = table["twist"] | table["same_distance"] | (table["distance"] <= horizon)
+    table = table[measured | (table["edit"] == 0)]
 
     results = _results(table, measure, measures, target, horizon)
     verb = "Replacing" if replacement else "Removing"
@@ -86,8 +87,9 @@ def ablate(
         f"(“{opening(analysis.scenes['text'][target], 50)}”) from {at_twist['original']:.3f} to "
         f"{at_twist['edited']:.3f}."
     )
-    if len(spans) > 1:
-        finding += f" Net of other passages, that is {with_interval(results.iloc[0], '+.4f')}."
+    if results["p"][:2].notna().any():
+        cautious = results.loc[results["p"][:2].idxmax()]
+        finding += f" Net of removing other passages, that is {with_interval(cautious, '+.4f')}."
     size = (
         counted(last + 1 - text.scene_at(span.start), "scene")
         if passage is None
@@ -99,11 +101,13 @@ def ablate(
         "and the story read again with all other cuts kept. We took the change (edited less "
         f"original) in {measure} at scene {target + 1}"
         + (", the highest after the passage in the original" if twist is None else "")
-        + f", and each measure's mean change over the next {horizon} scenes. As placebos, the same "
-        f"edit was made in turn to the {len(spans) - 1} nearest passages of like length before "
-        f"scene {target + 1}. An effect is the change less the placebos' mean change, standardised "
-        "by their standard deviation. The 95% interval and p-value use Student's t for one new "
-        "observation; the exact two-sided p-value by rank is given too."
+        + f", and each measure's mean change over the next {horizon} scenes. As placebos, each of "
+        f"the {len(spans) - 1} nearest passages of like length before scene {target + 1} was "
+        "removed in turn, and measured both at that scene and at the same distance after itself; "
+        "we report the comparison with the larger p-value. An effect is the change less the "
+        "placebos' mean change, standardised by their standard deviation. The 95% interval and "
+        "p-value use Student's t for one new observation; the exact two-sided p-value by rank is "
+        "given too."
     )
     manifest = Manifest.of("ablate", inputs, options, settings, analysis.signature)
     notes = _notes(analysis, last, target, len(spans) - 1)
@@ -164,30 +168,30 @@ def _results(
     table: pd.DataFrame, measure: str, measures: list[str], target: int, horizon: int
 ) -> pd.DataFrame:
     near = table[table["distance"] <= horizon]
-    parts = [(f"scene {target + 1}", measure, table[table["twist"]])]
+    parts = [
+        (f"scene {target + 1}, placebos there", measure, table[table["twist"]]),
+        (f"scene {target + 1}, placebos as far on", measure, table[table["same_distance"]]),
+    ]
     parts += [(f"next {horizon} scenes", name, near) for name in measures]
     rows = []
     for scope, name, part in parts:
         changes = part[part["measure"] == name].groupby("edit")["change"].mean()
         rows.append({"scope": scope, "label": name} | against(changes[0], changes.iloc[1:]))
     results = results_table(rows)
-    results.loc[1:, "p_holm"] = holm(results["p"][1:])
+    results.loc[2:, "p_holm"] = holm(results["p"][2:])
     return results
 
 
 def _notes(analysis: Analysis, last: int, target: int, placebos: int) -> tuple[str, ...]:
-    fitted = analysis.signature.get("reader") == "fitted"
+    reader = analysis.signature.get("reader")
     together = analysis.scenes["chapter"][target] == analysis.scenes["chapter"][last]
     notes = {
         "The twist is in a later chapter than the passage. This reader starts each chapter afresh "
-        "and recalls only a summary of earlier states, so it cannot know of the clue: no change "
-        "here is no evidence that the clue does nothing.": fitted and not together,
+        "and so cannot know of the clue: a small change is no evidence that the clue does "
+        "nothing.": reader in ("fitted", "prompted") and not together,
         f"The twist comes {target - last} scenes after the passage, and this reader keeps little "
         f"of the wording beyond {_REACH}: a small change is no evidence that the clue does "
-        "nothing.": fitted and together and target - last > _REACH,
+        "nothing.": reader == "fitted" and together and target - last > _REACH,
         f"An interval needs two placebos before the twist, and there are {placebos}.": placebos < 2,
-        "Placebos lie at other distances from the twist, and nearer edits tend to move it more.": (
-            placebos >= 2
-        ),
     }
     return tuple(note for note, holds in notes.items() if holds)

@@ -15,6 +15,7 @@ from suspense.story.prose import WORD, opening, tidy
 from suspense.story.sentences import sentence_spans
 
 _LETTERS = re.compile(r"[^\W_]+")
+_QUOTES = '"“”'
 _RANGE = re.compile(r"\s*(\d{1,9})\s*(?:[-–:]\s*(\d{1,9})\s*)?")
 
 
@@ -97,10 +98,17 @@ class Passages:
         """Those of scenes `first` to `end`, without the space that follows each."""
         lines = re.compile(r".+").finditer(self.text, self.starts[first], self.starts[end])
         return [
-            Span(line.start() + start, line.start() + len(line[0][:stop].rstrip()))
+            self._balanced(line.start() + start, line.start() + len(line[0][:stop].rstrip()))
             for line in lines
             for start, stop in sentence_spans(line[0])
         ]
+
+    def _balanced(self, start: int, end: int) -> Span:
+        """Without a quotation mark whose partner is in another sentence."""
+        words = self.text[start:end]
+        if sum(map(words.count, _QUOTES)) % 2 == 0 or len(words) < 3:
+            return Span(start, end)
+        return Span(start + (words[0] in _QUOTES), end - (words[-1] in _QUOTES))
 
 
 def _runs(units: list[Span], like: Span) -> Iterator[Span]:

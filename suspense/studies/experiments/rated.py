@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from suspense.analysis import Analysis
@@ -21,8 +20,8 @@ from suspense.studies.experiments.subjects import analysed_all, measure_values
 
 def rating_rows(
     table: StrPath | pd.DataFrame, columns: Sequence[str] | str | None, measure: str
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The table, and the ratings in each of its rows."""
+) -> tuple[pd.DataFrame, pd.Series]:
+    """The table, and every rating in it, indexed by its row."""
     if isinstance(table, pd.DataFrame):
         rows = table.reset_index(drop=not any(table.index.names))
     else:
@@ -32,11 +31,12 @@ def rating_rows(
     usual = ["rating", "ratings", "score", *([] if "ends_paragraph" in rows else [measure])]
     choices = [[name] for name in columns] if columns else [usual]
     found = [find_column(rows, *names, option="--rating-columns") for names in choices]
-    return rows, pd.DataFrame({column: numbers(rows, column) for column in found})
+    # A cell of JSON or Parquet may hold a list of ratings.
+    return rows, pd.concat(numbers(rows[[column]].explode(column), column) for column in found)
 
 
 def rated_story(
-    rows: pd.DataFrame, given: pd.DataFrame, analysis: Analysis, measure: str, first: int | None
+    rows: pd.DataFrame, given: pd.Series, analysis: Analysis, measure: str, first: int | None
 ) -> pd.DataFrame:
     """A row for each rated scene or chapter. `first` is the number that the table counts from."""
     column = find_column(rows, "scene", "chapter")
@@ -72,7 +72,7 @@ def rated_story(
 
 def rated_passages(
     rows: pd.DataFrame,
-    given: pd.DataFrame,
+    given: pd.Series,
     measure: str,
     settings: Settings,
     progress: Progress | None,
@@ -114,7 +114,5 @@ def rated_passages(
     return rated.join(_averaged(given, which)), analyses[0].signature
 
 
-def _averaged(given: pd.DataFrame, which: pd.Series) -> pd.DataFrame:
-    counts = given.count(axis=1).groupby(which).sum()
-    totals = given.sum(axis=1).groupby(which).sum()
-    return pd.DataFrame({"rating": totals / counts.replace(0, np.nan), "ratings": counts})
+def _averaged(given: pd.Series, which: pd.Series) -> pd.DataFrame:
+    return given.groupby(which.loc[given.index].to_numpy()).agg(rating="mean", ratings="count")

@@ -39,6 +39,10 @@ def test_an_ablation_is_the_edited_story_less_the_original(story, replacement):
     net = twist["change"][0] - twist["change"][1:].mean()
     assert found.results["effect"][0] == pytest.approx(net)
     assert found.results["low"][0] <= net <= found.results["high"][0]
+    far_on = found.table.query("distance == 2 and measure == 'reversal'").set_index("edit")[
+        "change"
+    ]
+    assert found.results["effect"][1] == pytest.approx(far_on[0] - far_on[1:].mean())
 
 
 def test_removed_scenes_leave_later_ones_paired(story):
@@ -52,6 +56,8 @@ def test_removed_scenes_leave_later_ones_paired(story):
 def test_passages_and_their_placebos():
     text = Passages(pd.DataFrame({"text": SCENES}))
     assert text.words(text.quoted('"lock the door" he said', "")) == "“Lock the door,” he said."
+    speech = Passages(pd.DataFrame({"text": ["“Run. He is here.” She ran."]}))
+    assert speech.words(speech.quoted("he is here", "")) == "He is here."
     across = text.edited(text.quoted("at him. They ate", ""), "and cooked", 3)["text"]
     assert across[1].endswith("She laughed and cooked")
     assert across[2].startswith("their supper")

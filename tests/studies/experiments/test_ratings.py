@@ -14,6 +14,7 @@ TRUE = BOOK.scenes["suspense"].rename("rating").reset_index()
     ("table", "options"),
     [
         (TRUE, {}),
+        (TRUE.assign(rating=[[value - 1, value + 1] for value in TRUE["rating"]]), {}),
         (TRUE.assign(scene=TRUE["scene"] + 1).sample(frac=1, random_state=0), {}),
         (TRUE[5:50].assign(scene=TRUE["scene"] + 1), {"numbered_from": 1}),
         (pd.concat(TRUE.assign(rating=TRUE["rating"] + k * TRUE["scene"]) for k in (1, -1)), {}),
