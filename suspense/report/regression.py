@@ -76,7 +76,7 @@ def _places(size: float) -> int:
 
 def _coefficients(regression: Regression) -> Sheet:
     table = regression.coefficients
-    form = f"+z.{_places(regression.data[regression.outcome].std() / 3)}f"
+    form = f"+z.{_places(regression.fit['mse'].max() ** 0.5 / 2)}f"
     columns = {"Term": list(table.index)}
     for model in ("lasso", "ols"):
         low, high = table[f"{model}_low"], table[f"{model}_high"]
@@ -99,9 +99,9 @@ def _text_plot(regression: Regression) -> Sheet:
         line = ["─" if low <= place <= high else " " for place in range(2 * _HALF_WIDTH + 1)]
         line[_HALF_WIDTH] = "┼" if low <= _HALF_WIDTH <= high else "│"
         line[value] = "●"
-        lines.append("".join(line))
-    places = _places(reach)
-    axis = f"{-reach:<+{_HALF_WIDTH}.{places}f}0{reach:>+{_HALF_WIDTH}.{places}f}"
+        lines.append(f"│{''.join(line)}│")
+    form = f"+{_HALF_WIDTH}.{_places(reach)}f"
+    axis = f"│{-reach:<{form}}0{reach:>{form}}│"
     return Sheet("OLS coefficients", {"": list(table.index), axis: lines})
 
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from suspense.story.tables import find_column, optional_column, read_table, text
 from suspense.studies.batch import Run, require_alike
 
 Runs = Run | StrPath | Sequence[Run | StrPath]
-Metadata = pd.DataFrame | StrPath | None
+Metadata: TypeAlias = pd.DataFrame | StrPath | None
 RUN = "run"
 
 

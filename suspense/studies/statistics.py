@@ -67,7 +67,7 @@ class ClusterBootstrap:
         if groups is not None:
             size = int(groups.max()) + 1
             cells = np.bincount(self.codes * size + groups, values, self.count * size)
-            return cells.reshape(self.count, size)
+            return cells.reshape(self.count, size).astype(float)
         members = (np.ones(rows), (self.codes, np.arange(rows)))
         return sparse.csr_array(members, (self.count, rows)) @ values.reshape(rows, -1)
 

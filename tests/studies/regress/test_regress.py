@@ -86,6 +86,9 @@ def test_the_command(run, command, tmp_path):  # noqa: F811
     written = pd.read_csv(table).set_index("term")
     assert status == 0 and "n = 157" in out and "Held-out R²" in out and "●" in out
     assert f"{written['ols']['log speed']:+.3f} [" in out
+    drawn = [line for line in out.splitlines() if "●" in line]
+    assert len({line.index("│") for line in drawn}) == 1
+    assert drawn[0].index("●") > drawn[0].index("│") + 21
     assert "log circuitousness" in plot.read_text("utf-8") and "pivot" in written.index
     printed = json.loads(command(*base, "--topics", 0, "--json")[1])
     assert printed["coefficients"][0]["ols"] == pytest.approx(written["ols"].iloc[0])
