@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 NOTHING = "–"
 _MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|&~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
-_GAP = 2
 _WIDEST_LABEL = 32
 
 
@@ -38,8 +37,9 @@ class Sheet:
         from rich.text import Text
 
         screen.print(Text(one_line(self.title), "bold"))
-        for part in self._parts(screen.width):
-            table = Table(box=None, pad_edge=False, header_style="dim")
+        gap = min((2, 1), key=lambda gap: len(list(self._parts(screen.width, gap))))
+        for part in self._parts(screen.width, gap):
+            table = Table(box=None, padding=(0, gap, 0, 0), pad_edge=False, header_style="dim")
             for place, (name, width) in enumerate(part.items()):
                 side = "left" if place < self.labels else "right"
                 table.add_column(printable(name), justify=side, width=width, overflow="fold")  # type: ignore[arg-type]
@@ -57,7 +57,7 @@ class Sheet:
         parts = (f"{'#' * level} {markdown_text(self.title)}", table, markdown_text(self.caption))
         return "\n\n".join(filter(None, parts))
 
-    def _parts(self, room: int) -> Iterator[dict[str, int]]:
+    def _parts(self, room: int, gap: int) -> Iterator[dict[str, int]]:
         from rich.cells import cell_len
 
         widths = [
@@ -68,7 +68,7 @@ class Sheet:
         labels = {name: min(width, most) for name, width in widths[: self.labels]}
         part = dict(labels)
         for name, width in widths[self.labels :]:
-            if len(part) > len(labels) and sum(part.values()) + _GAP * len(part) + width > room:
+            if len(part) > len(labels) and sum(part.values()) + gap * len(part) + width > room:
                 yield part
                 part = dict(labels)
             part[name] = width

@@ -61,17 +61,17 @@ def differences(comparison: Comparison) -> Sheet | None:
         tests, raw = (
             comparison.against_baseline(sort, a).drop(baseline) for a in (adjusted, False)
         )
-        labels = {_capital(comparison.by): list(tests.index)}
     else:
         ranked = list(comparison.groups.index[comparison.groups["rank"].notna()])
         tests, raw = (
             comparison.between(ranked[:-1], ranked[1:], sort, a) for a in (adjusted, False)
         )
-        labels = {_capital(comparison.by): ranked[:-1], "Next": ranked[1:]}
     if raw["value"].isna().all():
         return None
     places = _places(comparison, sort)
-    columns = labels | ({"Pairs": _pairs(raw)} if comparison.pair else {})
+    columns = _names(comparison, tests.index.get_level_values("group"))
+    if comparison.pair:
+        columns["Pairs"] = _pairs(raw)
     if adjusted:
         columns["Adjusted"] = _with_reach(tests, f"+.{places}f")
     columns |= {"Raw": _with_reach(raw, f"+.{places}f"), **_test(tests)}
@@ -82,7 +82,7 @@ def differences(comparison: Comparison) -> Sheet | None:
         f"Hedges's g is the {'adjusted' if adjusted else 'raw'} difference in standard deviations. "
         "Holm's correction over all pairs is in p, and not in the intervals."
     ) + " Wins is the share of prompts on which it scores higher." * bool(comparison.pair)
-    return Sheet(f"{_capital(spoken(sort))}: {title}", columns, caption, len(labels))
+    return Sheet(f"{_capital(spoken(sort))}: {title}", columns, caption)
 
 
 def shapes(comparison: Comparison) -> Sheet:
@@ -170,9 +170,9 @@ def lengths(comparison: Comparison) -> Sheet:
     return Sheet("Lengths and faults", columns, "Brackets hold the middle 90% of lengths.")
 
 
-def _names(comparison: Comparison) -> dict[str, list[str]]:
+def _names(comparison: Comparison, only: pd.Index | None = None) -> dict[str, list[str]]:
     # The space keeps a user's column from taking the place of one of ours with its name.
-    return {_capital(comparison.by) + " ": list(comparison.groups.index)}
+    return {_capital(comparison.by) + " ": list(comparison.groups.index if only is None else only)}
 
 
 def _capital(text: str) -> str:

@@ -76,7 +76,8 @@ class Comparison:
                 if self.baseline is not None:
                     tests = self.against_baseline(measure, adjusted)[[*band, "g", "p_holm"]]
                     parts.append(_named(tests, f"{name}_difference"))
-        return pd.concat(parts, axis=1)
+        # The copy joins many small blocks into one, or pandas warns at each added column.
+        return pd.concat(parts, axis=1).copy()
 
     def to_csv(self, path: StrPath) -> None:
         """Write `leaderboard`, with the signature that says what it may be compared with."""
