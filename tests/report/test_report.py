@@ -68,9 +68,12 @@ def test_findings_come_first_and_the_charts_show_the_analysis(report, ferry):
         shown = page.eval_on_selector(f".{chart} .chart", "chart => chart.data[0].y")
         np.testing.assert_allclose(np.array(shown, float), values, atol=1e-4)
     assert "SmolLM2" in page.locator("#reader").inner_text()
-    for element in page.locator("[data-scene]").all()[:2]:
-        element.click()
-        assert passage(page) == ferry.scenes["text"][int(element.get_attribute("data-scene"))]
+    elements = suspense.find_elements(ferry).elements
+    assert page.locator("#elements b").all_text_contents() == [each.name for each in elements]
+    first = next(each for each in elements if each.scene is not None)
+    for section, scene in (("ending", len(ferry.scenes) - 1), ("elements", first.scene)):
+        page.locator(f"#{section} a").first.click()
+        assert passage(page) == ferry.scenes["text"][scene]
         page.keyboard.press("Escape")
 
 

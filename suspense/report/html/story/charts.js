@@ -104,7 +104,7 @@ const charts = (() => {
           marks(climax(), look, "star", look.ink, 16),
           marks(twists(), look, "diamond", look.alert, 17),
         ],
-        layout: along(look, look.narrow ? 250 : 320, yaxis, [...slack, ...typical]),
+        layout: along(look, look.width < 700 ? 250 : 320, yaxis, [...slack, ...typical]),
       };
     },
   };

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from suspense.effects import find_elements
 from suspense.manuscript.findings import book_measures
 from suspense.manuscript.moments import Ending, Section
 from suspense.manuscript.wording import MEASURES, counted, reader_name
@@ -41,7 +42,7 @@ class Passage:
 
 
 def content(curves: Curves, share: bool) -> dict[str, Any]:
-    """The template's variables. With `share`, no more text than is quoted reaches it."""
+    """The template's variables. With `share`, there are no passages and quotations are cut."""
     analysis, findings = curves.analysis, curves.findings
     words = analysis.summary["words"]
     sections = [findings.sections[key] for key in _SECTIONS]
@@ -50,7 +51,7 @@ def content(curves: Curves, share: bool) -> dict[str, Any]:
     counts = {"word": words, "chapter": len(analysis.chapters), "scene": len(analysis.scenes)}
     quoted = {each.scene: each.quotation for section in sections for each in section.moments}
     passages = {} if share else _passages(curves)
-    measures = _measures(curves)
+    measures, elements = _measures(curves), find_elements(analysis)
     signature = {key: _FOLDERS.sub("…/", str(value)) for key, value in analysis.signature.items()}
     # These change how every finding should be taken, so they go above them.
     grave = [*NOTES.values(), NO_NORMS, *(findings.notes if analysis.space.name != "plot" else ())]
@@ -69,7 +70,8 @@ def content(curves: Curves, share: bool) -> dict[str, Any]:
         "reader": reader_name(signature),
         "chapters": _chapters(curves, passages),
         "quoted": quoted if share else {},
-        "dimensions": [],
+        "dimensions": elements.by_dimension(),
+        "element_notes": elements.notes,
         "left_out": [
             {**piece, "opening": "" if share else piece["opening"]} for piece in analysis.left_out
         ],
