@@ -134,10 +134,17 @@ def test_it_fits_a_dark_phone_and_prints_light(report, ferry):
     page.uncheck("#unfold")
 
     page.set_viewport_size({"width": 1400, "height": 900})
+    page.evaluate(
+        """() => addEventListener("beforeprint", () => {
+          const chart = document.querySelector(".chart");
+          window.seen = [chart.layout.width, chart.data[0].line.color];
+        })"""
+    )
     sheets = pypdfium2.PdfDocument(page.pdf(format="A4"))
     text = " ".join(sheet.get_textpage().get_text_range() for sheet in sheets)
     assert all(words in text for words in ("The climax", "The state stream", "bits", "Start"))
     assert "Open every chapter" not in text
+    assert page.evaluate("seen") == [630, "#0068a3"], "narrow, and in the light theme's blue"
     assert np.median(sheets[0].render(scale=0.2).to_numpy()) > 240
 
 

@@ -51,10 +51,12 @@ const shell = (() => {
     }
   });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
-  matchMedia("print").addEventListener("change", (event) => {
-    printing = event.matches;
-    repaint();
-  });
+  for (const name of ["beforeprint", "afterprint"]) {
+    addEventListener(name, () => {
+      printing = document.documentElement.classList.toggle("printing", name === "beforeprint");
+      repaint();
+    });
+  }
 
   return {
     data,

@@ -40,7 +40,7 @@
     const across = (point) => Math.abs(box.left + pixel(figure, point).left - event.clientX);
     const apart = (point) => Math.hypot(across(point), box.top + pixel(figure, point).top - event.clientY);
     const mark = nearest(inView(figure.chart.marks?.() ?? []), apart);
-    if (mark && apart(mark) < REACH) return mark;
+    if (mark && apart(mark) < REACH) return figure.chart.points[mark.scene];
     return nearest(inView(figure.chart.points), figure.chart.plane ? apart : across);
   }
 
@@ -70,13 +70,12 @@
 
   function step(figure, event) {
     const points = inView(figure.chart.points);
-    const now = points.indexOf(figure.point) >= 0
-      ? points.indexOf(figure.point)
-      : points.findIndex(({ scene }) => scene === figure.point?.scene);
+    const now = points.indexOf(figure.point);
     const stride = Math.ceil(points.length / 20);
     const moves = {
       ArrowRight: 1, ArrowLeft: -1, PageUp: stride, PageDown: -stride, Home: -Infinity, End: Infinity,
     };
+    if (event.altKey || event.metaKey) return;
     if (event.key in moves) {
       select(figure, points[Math.max(0, Math.min(points.length - 1, now + moves[event.key]))]);
     } else if (["Enter", " "].includes(event.key) && figure.point) {
@@ -141,7 +140,8 @@
       dialog.close();
     }
   });
-  dialog.addEventListener("keydown", ({ key }) => {
+  document.addEventListener("keydown", ({ key }) => {
+    if (!dialog.open) return;
     if (key === "ArrowLeft") byId("passage-back").click();
     if (key === "ArrowRight") byId("passage-on").click();
   });
