@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
@@ -58,7 +59,7 @@ def write_tables(store: Store, folder: Path, signature: Mapping[str, Any]) -> di
             columns = [stories[name] for name in ours.names] + carried.columns
             rows["stories"] = pa.table(columns, schema=written["stories"])
             for table in TABLES:
-                writers[table].write_table(rows[table])
+                writers[table].write_table(rows[table].combine_chunks())
     return names
 
 
@@ -80,10 +81,18 @@ def _gather(store: Store, table: str, schema: pa.Schema, listed: list[Listed]) -
             wanted.setdefault(entry.part, []).append(entry.id)
     pieces = [schema.empty_table()]
     for part, ids in wanted.items():
-        rows = store.rows(table, part)
-        pieces.append(rows.filter(pc.is_in(rows["id"], pa.array(ids))))
+        pieces.append(_select(store.rows(table, part), ids))
     rows = pa.concat_tables(pieces, promote_options="permissive")
-    return rows.take(pc.sort_indices(pc.index_in(rows["id"], pa.array([e.id for e in listed]))))
+    return _select(rows, [entry.id for entry in listed])
+
+
+def _select(rows: pa.Table, ids: list[str]) -> pa.Table:
+    """The rows with these ids, in their order. Mostly they stand so already, and need no copy."""
+    ranks = pc.index_in(rows["id"], pa.array(ids))
+    order = pc.sort_indices(ranks).to_numpy()[: len(ranks) - ranks.null_count]
+    if len(order) and np.array_equal(order, order[0] + np.arange(len(order), dtype=order.dtype)):
+        return rows.slice(int(order[0]), len(order))
+    return rows.take(order)
 
 
 def _stories(scored: pa.Table, listed: list[Listed], signature: str) -> dict[str, Any]:

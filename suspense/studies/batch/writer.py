@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -24,6 +25,7 @@ from suspense.studies.batch.tables import write_tables
 
 RESULTS = "results.sqlite"
 _LOCK = ".lock"
+_HELD_BYTES = 10_000_000  # of stories still to score, which then need no second pass
 TABLE_FILES = tuple(f"{table}.parquet" for table in TABLES)
 
 # Takes the entries that have no result, and gives what came of them in any order.
@@ -74,14 +76,11 @@ def write_parts(
     record = {"format": FORMAT, "finished": False, "settings": json.loads(json.dumps(settings))}
     with _sole_writer(folder), closing(Store(folder / RESULTS)) as store:
         started = _check_settings(folder, record["settings"], store)
-        total = None
-        if not isinstance(entries, Iterator):
-            # A first pass refuses a bad input before any slow work.
-            total = sum(1 for _ in store.enlist(entries))
+        unscored, total = _unscored(entries, store)
         if not started:
             _write_record(folder, record)
         done = 0
-        for part in score(store.enlist(entries)) if total != 0 else ():
+        for part in score(unscored) if total != 0 else ():
             if part.scenes:
                 if kind := store.kind():
                     _check_signature(kind[0], part.signature, next(iter(part.scenes)))
@@ -101,6 +100,20 @@ def write_parts(
         facts = {"finished": True, "signature": signature, "space": space, "carried": carried}
         _write_record(folder, record | facts | counts)
     return Run.open(folder)
+
+
+def _unscored(entries: Iterable[Entry], store: Store) -> tuple[Iterator[Entry], int | None]:
+    """Where there can be two passes, the first refuses a bad input before any slow work."""
+    if isinstance(entries, Iterator):
+        return store.enlist(entries), None
+    held: list[Entry] = []
+    total = size = 0
+    for entry in store.enlist(entries):
+        total += 1
+        size += sum(map(sys.getsizeof, [entry.content, entry.columns, *entry.columns.values()]))
+        if size < _HELD_BYTES:
+            held.append(entry)
+    return iter(held) if len(held) == total else store.enlist(entries), total
 
 
 @contextmanager

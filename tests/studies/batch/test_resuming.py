@@ -45,6 +45,7 @@ def entries(local):
 @pytest.fixture(autouse=True)
 def small_parts(monkeypatch):
     monkeypatch.setattr(writer, "PART_STORIES", 3)
+    monkeypatch.setattr(writer, "_HELD_BYTES", 1000)
     monkeypatch.setattr(tables, "_GROUP_SCENES", 7)
 
 
