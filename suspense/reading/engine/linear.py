@@ -18,7 +18,7 @@ def make_linear(weight: Tensor, sample: Tensor, hardware: Hardware, *, normalise
     `normalised` says that every token's input has the same length.
     """
     if hardware.precision == "int8":
-        return Int8Linear(weight, sample, normalised)
+        return Int8Linear(weight, sample, normalised, hardware.int8_limit)
     weight = weight.to(hardware.dtype)
     return lambda x: multiply(x.to(hardware.dtype), weight).float()
 
@@ -39,7 +39,7 @@ class Int8Linear:
     share a fixed scale, and others each take their own: no token can change another's rounding.
     """
 
-    def __init__(self, weight: Tensor, sample: Tensor, normalised: bool) -> None:
+    def __init__(self, weight: Tensor, sample: Tensor, normalised: bool, limit: int) -> None:
         mean = sample.mean(0)
         variance = (sample - mean).square().mean(0)
         # A channel that is quiet in the sample may be loud elsewhere.
@@ -52,7 +52,7 @@ class Int8Linear:
         self._gain, self._bias = 1 / balance, weight @ mean
         self._shift = self._offset * normalised - mean / balance
         weight = weight * balance
-        self._steps = weight.abs().amax(1).clamp(min=1e-12) / 127
+        self._steps = weight.abs().amax(1).clamp(min=1e-12) / limit
         rounded = weight.div_(self._steps[:, None]).round_().to(torch.int8)
         self._packed = torch.ops.onednn.qlinear_prepack(rounded, None)
         self._zeros = torch.zeros(len(weight), dtype=torch.long)

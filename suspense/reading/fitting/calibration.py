@@ -15,7 +15,7 @@ from suspense.reading.fitting.objective import Objective, cross_entropy
 from suspense.reading.memory import recall, softmax
 
 _PENALTY = 20.0  # L2, against the sum over scenes
-_AGREEMENT = 0.3  # the weight of the measures' ranking of labelled passages, beside calibration
+_AGREEMENT = 0.4  # the weight of the measures' ranking of labelled passages, beside calibration
 _RUNS_RANKED_TOGETHER = 40
 
 
