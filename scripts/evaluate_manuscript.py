@@ -13,8 +13,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import rankdata, spearmanr
 
-from suspense import Settings, Story, analyze, diff, find_cuts
-from suspense.manuscript.breaks import Breaks
+from suspense import Story, analyze, diff, find_cuts
 from suspense.manuscript.noise import noise_chapters
 from suspense.manuscript.quotations import TWIST_LENGTH, first_lines, last_lines, twist_lines
 from suspense.manuscript.reference import load_shelf, read_shelf
@@ -82,9 +81,6 @@ def cuts(data: Path) -> None:
     for pattern in SERIALS:
         story = Story.from_file(next((data / "novels").glob(pattern)))
         found = find_cuts(story, words=1500)
-        breaks = Breaks(story, Settings())
-        estimates = breaks.score(list(breaks.candidates.values()))
-        at = {(each.chapter, each.paragraph): index for index, each in enumerate(breaks.candidates)}
         scenes = analyze(story).scenes
         scene_ends = scenes["words"].cumsum().to_numpy()
         print(f"{story.title}: {found.breaks} breaks, {len(found.best.episodes)} episodes")
@@ -95,7 +91,6 @@ def cuts(data: Path) -> None:
             ends = np.cumsum([each.words for each in episodes])
             guesses = {
                 "reported": [each.cliffhanger for each in episodes],
-                "in the search": [estimates[at[each.chapter, each.paragraph]] for each in episodes],
                 "nearest scene": scenes["suspense"].to_numpy()[
                     np.abs(scene_ends - ends[:, None]).argmin(axis=1)
                 ],

@@ -45,8 +45,6 @@ class Breaks:
         self._scenes = list(_scene_spans(story))
         self._scene_ends = [(span.chapter, span.end) for span in self._scenes]
         self.everywhere = isinstance(self._reader, FittedReader)
-        self._outputs: FloatArray | None = None
-        self._suspense: FloatArray | None = None
 
     @cached_property
     def candidates(self) -> dict[Break, Span]:
@@ -62,45 +60,31 @@ class Breaks:
                 continue
             elif own.end == each.offset and not self.story.scenes[scene].scrap:
                 found[each] = own
-            elif self.everywhere and (span := self._scene_before(each, self._lead_in(each))):
+            elif self.everywhere and (span := self._scene_before(each)):
                 found[each] = span
         return found
 
-    def score(self, spans: Sequence[Span], progress: Progress | None = None) -> FloatArray:
-        """Suspense after each span, read as a scene that follows the story so far."""
-        reader = self._reader
+    def scores(self, progress: Progress | None = None) -> FloatArray:
+        """Suspense at each candidate, after its scene and the story before that."""
+        reader, spans = self._reader, list(self.candidates.values())
         slots = np.array([self._scene_at(span.chapter, span.end) for span in spans])
         if not isinstance(reader, FittedReader):
-            if self._suspense is None:
-                self._suspense = information.suspense(reader.read(self.story, progress).forecasts)
-            return self._suspense[slots]
+            return information.suspense(reader.read(self.story, progress).forecasts[slots])
         if reader.heads.english:
             require_english(self.story)
         texts = [chapter.text for chapter in self.story.chapters]
-        unread = self._scenes if self._outputs is None else []
-        outputs = encode_spans(reader.encoder, texts, [*spans, *unread], progress)
-        if self._outputs is None:
-            self._outputs = outputs[len(spans) :]
+        outputs = encode_spans(reader.encoder, texts, [*spans, *self._scenes], progress)
         # The forecast remembers earlier scenes, so each span takes the place of the scene that it
         # ends in. One span in every scene is tried at once, in as many rounds as that needs.
         values, waiting = np.empty(len(spans)), np.arange(len(spans))
         while len(waiting):
             now = waiting[np.unique(slots[waiting], return_index=True)[1]]
-            scenes = self._outputs.copy()
+            scenes = outputs[len(spans) :].copy()
             scenes[slots[now]] = outputs[now]
             _, forecasts = reader.heads.read(scenes, reader.space.name)
             values[now] = information.suspense(forecasts[slots[now]])
             waiting = np.setdiff1d(waiting, now)
         return values
-
-    def closing_scenes(self, cuts: Sequence[Break]) -> list[Span]:
-        """The very scenes that the episodes would end on, if each were made a chapter."""
-        spans = []
-        for before, cut in zip([None, *cuts], cuts, strict=False):
-            start = before.offset if before and before.chapter == cut.chapter else 0
-            exact = self._scene_before(cut, start) if self.everywhere else None
-            spans.append(exact or self.candidates[cut])
-        return spans
 
     def _scene_at(self, chapter: int, offset: int) -> int:
         return bisect_left(self._scene_ends, (chapter, offset))
@@ -121,9 +105,10 @@ class Breaks:
         words = list(WORD.finditer(self.story.chapters[cut.chapter].text, start, cut.offset))
         return words[-2 * self._size].start() if len(words) > 2.5 * self._size else start
 
-    def _scene_before(self, cut: Break, start: int) -> Span | None:
-        """The last scene of the chapter's text from `start` to the cut, unless it is a scrap."""
-        text = self.story.chapters[cut.chapter].text[start : cut.offset].rpartition("\n\n")[2]
+    def _scene_before(self, cut: Break) -> Span | None:
+        """The chapter's last scene if it stopped at the cut, unless that would be a scrap."""
+        text = self.story.chapters[cut.chapter].text[self._lead_in(cut) : cut.offset]
+        text = text.rpartition("\n\n")[2]
         *_, last = cut_scenes(Chapter("", text.lstrip()), 0, self._size)
         return None if last.scrap else Span(cut.chapter, cut.offset - len(last.text), cut.offset)
 

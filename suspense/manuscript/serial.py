@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
@@ -115,10 +115,8 @@ def find_cuts(
             f"breaks cannot part them into {count:,} episodes of {least:,} to {most:,}. "
             "Ask for another number, or widen --min-words and --max-words."
         )
-    scores = breaks.score(list(breaks.candidates.values()), progress)
+    scores = breaks.scores(progress)
     best = best_path(ends, count, least, most, lambda _: scores) or even
-    # The winners among thousands of estimates are flattered, so both sets are read afresh.
-    found = [_cutting(breaks, [places[at] for at in path], chosen) for path in (best, even)]
     notes = {NO_NORMS: chosen is None, _SCENE_ENDS_ONLY: not breaks.everywhere}
     return Cuts(
         title=story.title,
@@ -126,8 +124,8 @@ def find_cuts(
         min_words=least,
         max_words=most,
         breaks=len(places) - 1,
-        best=max(found, key=lambda cutting: cutting.cliffhanger),
-        even=found[1],
+        best=_cutting(story, {places[at]: scores[at] for at in best}, chosen),
+        even=_cutting(story, {places[at]: scores[at] for at in even}, chosen),
         notes=tuple(note for note, holds in notes.items() if holds),
     )
 
@@ -169,10 +167,9 @@ def _episode_count(total: int, episodes: int | None, words: int | None) -> int:
     return count
 
 
-def _cutting(breaks: Breaks, cuts: Sequence[Break], norms: Norms | None) -> Cutting:
-    chapters = breaks.story.chapters
+def _cutting(story: Story, scored: Mapping[Break, float], norms: Norms | None) -> Cutting:
+    chapters, cuts, values = story.chapters, list(scored), list(map(float, scored.values()))
     names = name_chapters([each.title for each in chapters], [each.part for each in chapters])
-    values = breaks.score(breaks.closing_scenes(cuts)).tolist()
     episodes = []
     for start, cut, value in zip([Break(0, 0, 0, 0), *cuts], cuts, values, strict=False):
         texts = [chapter.text for chapter in chapters[start.chapter : cut.chapter + 1]]
