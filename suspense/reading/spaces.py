@@ -109,7 +109,8 @@ def _from_table(table: dict[str, Any], stem: str) -> StateSpace:
     table = _keys(table, ("name", "states", "calm", "turning", "prompt"), "its top")
     if not isinstance(table["states"], dict):
         raise UnreadableError('needs [states] to be a table, with lines like fear = "dread".')
-    descriptions, words = {}, {}
+    descriptions: dict[str, str] = {}
+    words = {}
     for key, entry in table["states"].items():
         state = _text(key, "a state's name")
         if state.lower() in map(str.lower, descriptions):

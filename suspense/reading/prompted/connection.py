@@ -11,7 +11,7 @@ import os
 import ssl
 import time
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -35,7 +35,7 @@ class Connection:
     """`url` is the API's base, or one of its routes. `timeout` is seconds for each request."""
 
     url: str
-    timeout: float = TIMEOUT
+    timeout: float = field(default=TIMEOUT, repr=False)  # the repr keys the cache
 
     def __post_init__(self) -> None:
         # The address is never quoted here, since a malformed one may hold a secret.
@@ -93,11 +93,10 @@ class Connection:
         headers = {"Content-Type": "application/json", "User-Agent": "suspense"}
         if key := _key():
             headers["Authorization"] = f"Bearer {key}"
+        sent = json.dumps(body) if body else None
         deadline, data = time.monotonic() + self.timeout, b""
         with closing(kind(parts.netloc, timeout=self.timeout)) as link:
-            link.request(
-                "POST" if body else "GET", f"{base}/{route}", body and json.dumps(body), headers
-            )
+            link.request("POST" if body else "GET", f"{base}/{route}", sent, headers)
             with link.getresponse() as reply:
                 while chunk := reply.read1(65_536):
                     data += chunk

@@ -77,28 +77,21 @@ class PromptedReader:
     def prompt(self) -> Prompt:
         return Prompt.of(self.space)
 
-    def read(self, story: Story, progress: Progress | None = None) -> Reading:
-        (reading,) = self.read_many([story], progress)
-        if isinstance(reading, InputError):
-            raise reading
-        return reading
-
     def read_many(
         self, stories: Sequence[Story], progress: Progress | None = None
     ) -> list[Reading | InputError]:
         """A story that is refused gives its error. A fault of the model or server is raised."""
-        room, blank = self._room, self._blank
+        _ = self._room, self._blank  # whatever goes wrong here is no story's fault
         results: list[Reading | InputError] = []
         for story in stories:
             try:
-                results.append(self._read(story, room, blank, progress))
+                results.append(self.read(story, progress))
             except StoryRefusedError as error:
                 results.append(error)
         return results
 
-    def _read(
-        self, story: Story, room: int, blank: dict[str, Any], progress: Progress | None
-    ) -> Reading:
+    def read(self, story: Story, progress: Progress | None = None) -> Reading:
+        room, blank = self._room, self._blank
         texts = [as_read(scene.text) for scene in story.scenes]
         owners, answers = [], []
         for stretch in plan_stretches(texts, story.scenes, self.backend.length, room):

@@ -19,7 +19,9 @@ from suspense.reading.prompted.prompt import Prompt
 TOP_TOKENS = 20
 FEWEST_TOKENS = 5
 LEAST_MASS = 0.01  # on the states' words together, in any one reply
-_FOLLOW_UPS = 3  # tokens deep, where several states' words begin alike
+_TELLING_BYTES = 4  # a shorter token may be a word itself: "a" is no sign of "anger"
+_DRAWS = 3
+_FOLLOW_UPS = 3  # tokens deep
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,9 @@ class ServedModel:
     def _answer(
         self, prompt: str, words: Sequence[Sequence[str]], begun: str = "", depth: int = 0
     ) -> FloatArray:
-        """A token counts for a state if it begins that state's words alone."""
+        """A token that could begin several states' words, or any word, is followed further."""
         top = self._top(prompt + begun)
+        may_follow = depth < _FOLLOW_UPS and not self._chats
         row = np.zeros(len(words) + 2)
         row[-2] = max(0.0, 1 - sum(chance for _, chance in top))
         row[-1] = min(row[-2], *(chance for _, chance in top))
@@ -87,11 +90,10 @@ class ServedModel:
                 for at, own in enumerate(words)
                 if any(w.casefold().startswith(said) for w in own)
             ]
-            if len(owners) == 1:
+            telling = whole or self._chats or len(said.encode(errors="replace")) >= _TELLING_BYTES
+            if len(owners) == 1 and telling:
                 row[owners[0]] += chance
-            elif (
-                owners and token and chance > LEAST_MASS and depth < _FOLLOW_UPS * (not self._chats)
-            ):
+            elif owners and token and chance > LEAST_MASS and may_follow:
                 row[:-1] += chance * self._answer(prompt, words, begun + token, depth + 1)[:-1]
         return row
 
@@ -101,11 +103,13 @@ class ServedModel:
             asked: dict[str, Any] = {"logprobs": True, "top_logprobs": TOP_TOKENS}
         else:
             asked = {"logprobs": TOP_TOKENS}
-        given = self._complete(prompt, max_tokens=1, seed=0, **asked).get("logprobs")
+        # A server that happens to draw the end of the text, or half a character, reports nothing.
+        draws = (self._complete(prompt, max_tokens=1, seed=seed, **asked) for seed in range(_DRAWS))
+        given: Any = next(filter(None, (choice.get("logprobs") for choice in draws)), None)
         try:
-            first = given["content"][0]["top_logprobs"] if given.get("content") else None  # type: ignore[union-attr]
+            first = given["content"][0]["top_logprobs"] if given.get("content") else None
             pairs = [(t["token"], t["logprob"]) for t in first or []]
-            pairs = pairs or list(given["top_logprobs"][0].items())  # type: ignore[index]
+            pairs = pairs or list(given["top_logprobs"][0].items())
             top = [(token + "", math.exp(value)) for token, value in pairs]
         except (LookupError, TypeError, AttributeError, OverflowError):
             raise self.connection.error(

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from suspense.story import Scene
 
 STRETCH_TOKENS = 1536  # with its prompt; leaves room in a server's context of 2,048
-_CONTEXT_TOKENS = 192
+_OVERLAP = 3  # one part in this many is read again, so that no scene opens a stretch cold
 
 Length = Callable[[str], int]
 
@@ -36,7 +36,7 @@ def plan_stretches(
     texts: Sequence[str], scenes: Sequence[Scene], length: Length, limit: int
 ) -> Iterator[Stretch]:
     """No stretch is over `limit` tokens. Each chapter starts afresh, so an edit stays within it."""
-    overlap = min(_CONTEXT_TOKENS, limit // 4)
+    overlap = limit // _OVERLAP
     for _, chapter in groupby(range(len(scenes)), lambda index: scenes[index].chapter):
         stretch, used = Stretch("", [], []), 0
         for index in chapter:

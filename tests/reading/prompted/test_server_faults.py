@@ -89,7 +89,7 @@ def test_a_state_outside_the_top_tokens_gets_half_the_least_of_them(serve):
 def test_words_that_begin_alike_are_followed_to_where_they_part(serve):
     def answer(prompt):
         if prompt.endswith(" pe"):
-            return completion({"ace": 0.2, "r": 0.6, **FILLER})
+            return completion({"ace": 0.2, "ri": 0.6, **FILLER})
         return completion({" pe": 0.5, **FILLER}) if "wolf" in prompt else sound(prompt)
 
     np.testing.assert_allclose(analyze(STORY, **serve(answer).options).states[1], [0.1, 0.9])
@@ -150,12 +150,19 @@ def test_passing_faults_are_retried(serve):
     np.testing.assert_allclose(analyze(STORY, **server.options).states[1], [0.25, 0.75])
 
 
+def test_a_draw_that_ends_the_text_is_drawn_again(serve):
+    ended = 200, {"choices": [{"text": "", "logprobs": None}]}
+    server = serve(lambda prompt: ended if len(server.prompts) % 2 else sound(prompt))
+    np.testing.assert_allclose(analyze(STORY, **server.options).states[1], [0.25, 0.75])
+
+
 def test_a_run_resumes_at_the_scene_where_it_failed_unless_the_model_changed(serve):
     server = serve(lambda prompt: (500, {}) if "wolf" in prompt else sound(prompt))
     with pytest.raises(InputError, match="resume"):
         analyze(STORY, **server.options)
     server.answer, server.prompts = sound, []
-    np.testing.assert_allclose(analyze(STORY, **server.options).states, [[0.5, 0.5], [0.25, 0.75]])
+    resumed = analyze(STORY, timeout=300, **server.options)
+    np.testing.assert_allclose(resumed.states, [[0.5, 0.5], [0.25, 0.75]])
     assert all("wolf" in prompt for prompt in server.prompts if "supper" in prompt)
     server.answer = lambda _: completion({" peace": 0.1, " peril": 0.6, **FILLER})
     np.testing.assert_allclose(analyze(STORY, **server.options).states, 0.5)
