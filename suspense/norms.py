@@ -212,7 +212,7 @@ def choose_norms(
 ) -> Norms | None:
     """The given norms, or the shipped ones. Asking for any that do not match is an error."""
     if norms is None:
-        chosen = shipped_norms().get(signature.get("states", ""), shipped_norms().get("plot"))
+        chosen = shipped_norms().get(str(signature.get("states")), shipped_norms().get("plot"))
         if chosen is None or (genre is None and chosen.signature != signature):
             return None
     else:

@@ -134,7 +134,7 @@ def _ranks(analysis: Analysis, norms: Norms | None) -> tuple[dict[str, Rank], li
 
 def _notes(analysis: Analysis, unplaced: list[str]) -> list[str]:
     notes = {
-        "Too few reference books are this long to compare what depends on length.": unplaced,
+        "Some figures have no percentile, as too few reference books are this long.": unplaced,
         f"Over the {analysis.space.name} states, suspense is how open the next state is, which "
         "need not be tension. The plot states follow readers' suspense.": (
             analysis.space.name != "plot"

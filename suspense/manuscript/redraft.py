@@ -204,11 +204,11 @@ def _changes(
 
 
 def _edits(old: str, new: str) -> tuple[str, str]:
-    def only_in(text: str, other: str) -> str:
-        kept = as_read(other)
-        runs = groupby(split_sentences(text), lambda sentence: as_read(sentence).strip() in kept)
-        return first_lines(
-            max((" ".join(run) for both, run in runs if not both), key=len, default="")
-        )
+    def only_in(sentences: list[str], others: list[str]) -> str:
+        kept = set(map(as_read, others))
+        runs = groupby(sentences, lambda sentence: as_read(sentence) in kept)
+        passages = (" ".join(run) for in_both, run in runs if not in_both)
+        return first_lines(max(passages, key=len, default=""))
 
-    return only_in(old, new), only_in(new, old)
+    before, after = split_sentences(old), split_sentences(new)
+    return only_in(before, after), only_in(after, before)

@@ -26,7 +26,8 @@ class Page:
         """Without the spaces that pad a table's lines, which wrap when a window is narrowed."""
         options = self._screen.options.update_width(self.width - indent)
         for pieces in self._screen.render_lines(content, options, pad=False):
-            line = Text.assemble(" " * indent, *((each.text, each.style or "") for each in pieces))
+            styled = ((printable(each.text), each.style or "") for each in pieces)
+            line = Text.assemble(" " * indent, *styled)
             line.rstrip()
             self._screen.print(line, soft_wrap=True)
 
