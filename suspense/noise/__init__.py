@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import cache
 
@@ -13,7 +14,7 @@ from suspense.noise.cohesion import Cohesion
 from suspense.noise.wording import WordOrder, echo_share, tokens_of
 from suspense.shipped import MODELS
 from suspense.stored import stored
-from suspense.story import Story, require_english
+from suspense.story import Story, require_english, split_sentences
 
 STATISTICS = MODELS / "noise.json"
 NOISE = ("looping", "salad", "shuffled")
@@ -30,10 +31,13 @@ _SAMPLES, _SAMPLE_CHARACTERS = 20, 3000  # of a longer text, which is judged by 
 # grammar words, and no story echoes more than a sixth of its phrases.
 _LEAST_AFFINITY, _LEAST_GRAMMAR, _MOST_ECHOES = 0.0, 0.2, 0.35
 _SALAD_SHARE = 0.25  # of the stretches: a story can start well and fall apart
+# A short text needs more evidence. These flag about 2 in 100 training stories of any one length.
+_ENOUGH_WORDS, _ODDS_A_HALVING, _ODDS_A_DEVIATION = 850, 0.85, 0.4
+_LOWEST_Z = 2.5  # below 0: where the reader is surer than this could outweigh, links go uncounted
 
 
 def find_flags(story: Story, columns: Mapping[str, FloatArray]) -> tuple[str, ...]:
-    """Which of `NOTES` hold, in that order."""
+    """Which of `NOTES` hold. Only a reading with a `shuffled` column can give that flag."""
     found = set(story.flags)
     tokens = [token for sample in _samples(story) for token in tokens_of(sample)]
     if len(tokens) >= _FEWEST_TOKENS:
@@ -43,7 +47,25 @@ def find_flags(story: Story, columns: Mapping[str, FloatArray]) -> tuple[str, ..
         salad = (affinity < _LEAST_AFFINITY) | (grammar < _LEAST_GRAMMAR)
         if salad.mean() >= _SALAD_SHARE and _in_english(story):
             found.add("salad")
+    if "shuffled" in columns and "salad" not in found and _shuffled(story, columns["shuffled"]):
+        found.add("shuffled")
     return tuple(flag for flag in NOTES if flag in found)
+
+
+def log_odds(chances: FloatArray) -> FloatArray:
+    """A reader's chances that scenes are shuffled, in the form that can be averaged."""
+    chances = np.clip(chances, 1e-4, 1 - 1e-4)
+    return np.log(chances / (1 - chances))
+
+
+def _shuffled(story: Story, chances: FloatArray) -> bool:
+    """The reader's evidence, less what the links between sentences say for the given order."""
+    odds = np.average(log_odds(chances), weights=[scene.words for scene in story.scenes])
+    needed = max(_ODDS_A_HALVING * math.log2(_ENOUGH_WORDS / max(story.words, 1)), 0)
+    if odds <= needed - _ODDS_A_DEVIATION * _LOWEST_Z:
+        return False
+    text = "\n".join(_samples(story)).replace("\n", "\n\n")
+    return bool(odds - _ODDS_A_DEVIATION * _english()[1].z(split_sentences(text)) > needed)
 
 
 @cache
