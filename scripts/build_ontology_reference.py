@@ -66,6 +66,16 @@ def telling(prose: list[Analysis], synopses: list[Analysis]) -> dict[str, float]
     return {"constant": round(float(constant), 3)} | weights.round(3).to_dict()
 
 
+def departures(prose: Reference, synopses: list[Analysis]) -> dict[str, list[float]]:
+    """How far each trait of a synopsis lies from that of prose, and how widely it varies."""
+    names, curves = list(prose.usual), [Curves.of(story) for story in synopses]
+    means, deviations = np.stack([prose.expected(names, len(c), "prose") for c in curves], axis=1)
+    gaps = pd.DataFrame([each.traits for each in curves], columns=names) - means
+    # Few synopses give a poor deviation, so it is drawn halfway to that of prose.
+    stretch = (((gaps - gaps.mean()) / deviations).std() + 1) / 2
+    return pd.DataFrame([gaps.mean(), stretch]).dropna(axis=1).round(4).to_dict("list")
+
+
 def build(novels: list[Analysis]) -> Reference:
     random = np.random.default_rng(0)
     groups = {
@@ -93,11 +103,8 @@ def build(novels: list[Analysis]) -> Reference:
         rates=rates.add_prefix("effect_").round(3).to_dict(),
         telling=telling([*groups[4], *groups[6], *prose], synopses),
     )
-    scores = pd.DataFrame([reference.scores(Curves.of(story), "prose") for story in synopses])
-    # Few synopses give a poor deviation, so it is drawn halfway to that of prose.
-    figures = pd.DataFrame([scores.mean(), (scores.std() + 1) / 2]).dropna(axis=1).round(3)
     print(f"{len(novels)} novels, {sum(map(len, tables[:-1]))} excerpts, {len(synopses)} synopses")
-    return replace(reference, synopses=figures.to_dict("list"))
+    return replace(reference, synopses=departures(reference, synopses))
 
 
 def save(reference: Reference) -> None:

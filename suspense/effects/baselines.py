@@ -9,13 +9,13 @@ import pandas as pd
 
 from suspense.arrays import FloatArray, IntArray
 from suspense.effects.importing import split_tags
+from suspense.effects.similarity import nearness, unit
 from suspense.reading import Progress
 from suspense.reading.embedder import Embedder
 from suspense.studies.batch import Run
 
 # From the rows of the liked and the disliked stories to every story's score.
 Scorer = Callable[[IntArray, IntArray], FloatArray]
-_DISLIKES = 0.25
 _ALIKE_IN_LENGTH = 50  # stories
 
 
@@ -34,24 +34,18 @@ def genre_overlap(genres: pd.Series) -> Scorer:
 
 
 def plot_embedding(run: Run, embedder: Embedder, progress: Progress | None = None) -> Scorer:
-    """Mean cosine with the liked stories, less some of that with the disliked, once centred."""
+    """As the default method, with the centred embedding of a story's text for its profile."""
     found = []
     for _, text in run.texts():
         found.append(embedder.embed([text])[0])
         if progress:
             progress(len(found), run.scored)
-    points = np.array(found, np.float32) - np.mean(found, axis=0, dtype=np.float32)
-    points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
-
-    def score(likes: IntArray, dislikes: IntArray) -> FloatArray:
-        against = points[dislikes].sum(axis=0) / max(len(dislikes), 1)
-        return np.asarray(points @ (points[likes].mean(axis=0) - _DISLIKES * against))
-
-    return score
+    points = unit(np.array(found) - np.mean(found, axis=0)).astype(np.float32)
+    return lambda likes, dislikes: nearness(points, points[likes], points[dislikes])
 
 
 def same_lengths(scorer: Scorer, words: FloatArray, random: np.random.Generator) -> Scorer:
-    """Deals a method's scores at random among stories of like length: what length alone earns it."""
+    """A method's scores, dealt at random among stories of like length: what length earns it."""
     order = np.argsort(words, kind="stable")
     bands = np.arange(len(words)) // _ALIKE_IN_LENGTH
 

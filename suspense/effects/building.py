@@ -57,7 +57,8 @@ def build_catalogue(
         tagged=tagged,
         columns=numeric_columns(stories[list(run.carried)]),
         traits=list(profiles),
-        profiles=profiles.to_numpy(),
+        profiles=np.ascontiguousarray(profiles),
+        scenes=stories["scenes"].to_numpy(int),
         signature=run.signature,
         notes=tuple(note for note, holds in notes.items() if holds),
     )

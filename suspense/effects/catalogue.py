@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from suspense.arrays import FloatArray
-from suspense.effects.similarity import Space, tag_space, trait_space
+from suspense.effects.similarity import Space, profile_space, tag_space
 from suspense.effects.titles import Titles
 from suspense.output import StrPath, write_text
 from suspense.stored import stored
@@ -37,8 +37,8 @@ class Tag:
 class Catalogue:
     """`tagged` holds each story's indices into `tags`, and `columns` the input's own numbers.
 
-    One built from a run also has that run's `signature`, and `profiles`: (stories, traits) standard
-    scores, with 0 where a trait is undefined. It holds none of the stories' text.
+    One built from a run also has that run's `signature`, each story's number of `scenes`, and
+    `profiles`: (stories, traits) standard scores. It holds none of the stories' text.
     """
 
     ids: Sequence[str] = field(repr=False)
@@ -48,6 +48,7 @@ class Catalogue:
     columns: dict[str, FloatArray] = field(default_factory=dict, repr=False)
     traits: Sequence[str] = field(default=(), repr=False)
     profiles: FloatArray | None = field(default=None, repr=False)
+    scenes: FloatArray | None = field(default=None, repr=False)
     signature: dict[str, Any] | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
 
@@ -90,7 +91,7 @@ class Catalogue:
     def space(self) -> Space:
         if self.profiles is None:
             return tag_space(self.matrix, self.rarity)
-        return trait_space(self.profiles, self.traits)
+        return profile_space(self.profiles, self.scenes)
 
     def describe(self) -> dict[str, Any]:
         """Its size, and each element with the number of stories that have it."""
@@ -119,6 +120,7 @@ class Catalogue:
             },
             "traits": list(self.traits),
             "profiles": None if self.profiles is None else self.profiles.tolist(),
+            "scenes": None if self.scenes is None else self.scenes.tolist(),
         }
         write_text(path, json.dumps(saved, separators=(",", ":"), allow_nan=False) + "\n")
 
@@ -134,6 +136,7 @@ class Catalogue:
                 columns={k: np.array(v, float).reshape(size) for k, v in saved["columns"].items()},
                 traits=saved["traits"],
                 profiles=profiles and np.array(profiles, float).reshape(size, len(saved["traits"])),
+                scenes=profiles and np.array(saved["scenes"], float).reshape(size),
                 signature=saved["signature"],
                 notes=tuple(saved["notes"]),
             )

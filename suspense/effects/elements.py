@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from suspense.analysis import Analysis
+from suspense.arrays import FloatArray
 from suspense.effects.ontology import Condition, Definition, Ontology, load_ontology
 from suspense.effects.reference import shipped_reference
 from suspense.effects.traits import EFFECT, FEWEST_SCENES, MEASURES, Curves, trait
@@ -19,7 +21,9 @@ from suspense.output import StrPath
 
 FEWEST, MOST = 20, 60
 # How far a rule may miss, in standard deviations, and still make up a short list.
-_NEAR = 0.5
+_NEAR = 1.5
+# A scene already quoted gives way to one within this many standard deviations of it.
+_QUOTED = 0.3
 # The columns whose scale each setting fixes.
 _SCALES = {
     "states": (*MEASURES, "complexity"),
@@ -83,7 +87,6 @@ class Match:
 
     definition: Definition
     margin: float
-    scene: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,34 +109,31 @@ class Profile:
 
     def matches(self, ontology: Ontology) -> list[Match]:
         """The rules that hold, widest margin first, cut to `MOST` or made up to `FEWEST`."""
-        near = [match for each in ontology if (match := self._match(each))]
-        near.sort(key=lambda match: -match.margin)
-        holding = sum(match.margin > 0 for match in near)
-        # A list is made up only from an ontology that could be expected to fill it.
-        return near[: min(max(holding, FEWEST * (len(ontology) > MOST)), MOST)]
+        near = [Match(each, self._margin(each)) for each in ontology]
+        near = sorted((m for m in near if m.margin > -_NEAR), key=lambda match: -match.margin)
+        # A list is made up only where there are rules enough that it could have been filled.
+        fewest = FEWEST if len(ontology) > MOST and len(self.curves) >= FEWEST_SCENES else 0
+        return near[: min(max(sum(match.margin > 0 for match in near), fewest), MOST)]
 
-    def _match(self, definition: Definition) -> Match | None:
-        margin = np.inf
-        for condition in definition.conditions:
-            score = self.scores.get(condition.trait, -condition.sign * np.inf)
-            margin = min(margin, condition.sign * (score - condition.cut))
-        if margin < -_NEAR:
-            return None
-        first = definition.conditions[0]
-        scene = self._scene(first)
-        # However a story ranks, it lacks an effect that its best passage has less of than most.
-        rate = self.rates.get(first.column) if first.sign > 0 else None
-        if rate is not None and self.curves.column(first.column)[scene] < rate:
-            return None
-        return Match(definition, margin, self.curves.scenes[scene])
+    def _margin(self, definition: Definition) -> float:
+        first, scores = definition.conditions[0], self.scores
+        margin = min(
+            each.sign * (scores[each.trait] - each.cut) if each.trait in scores else -math.inf
+            for each in definition.conditions
+        )
+        # However a story ranks, it lacks an effect that its best scene has less of than most.
+        if first.sign > 0 and first.column in self.rates and margin > -_NEAR:
+            best = self.curves.highest[first.statistic][first.column]
+            return margin if best >= self.rates[first.column] else min(margin, 0) - _NEAR / 3
+        return margin
 
-    def _scene(self, condition: Condition) -> int:
-        """The one that shows the condition best. For the whole story's shape, its sharpest turn."""
+    def evidence(self, condition: Condition) -> FloatArray:
+        """How well each scene shows the condition; for a whole story's shape, how it turns."""
         column = "pivot" if condition.statistic == "story" else condition.column
-        part = "late_peak" if condition.statistic == "rise" else condition.statistic
-        values = np.nan_to_num(condition.sign * self.curves.column(column), nan=-1e9)
-        inside = self.curves.weights(part)
-        return int(np.where(inside >= inside.max() / 3, values, -np.inf).argmax())
+        values = condition.sign * self.curves.column(column)
+        return np.where(
+            self.curves.inside(condition.statistic) & ~np.isnan(values), values, -np.inf
+        )
 
 
 def find_elements(
@@ -141,17 +141,22 @@ def find_elements(
 ) -> StoryElements:
     """A story's elements by dimension, strongest first. `kind` is "prose" or "synopsis"."""
     ontology, profile = load_ontology(ontology), Profile.of(analysis, kind)
-    view = View(analysis, None)
-    elements = [_element(match, profile, view) for match in profile.matches(ontology)]
+    view, quoted, elements = View(analysis, None), np.zeros(len(profile.curves)), []
+    for match in profile.matches(ontology):
+        evidence = profile.evidence(match.definition.conditions[0])
+        spread = evidence[np.isfinite(evidence)].std() if np.isfinite(evidence).any() else 0
+        at = int((evidence - _QUOTED * spread * np.minimum(quoted, 2)).argmax())
+        quoted[at] += 1
+        elements.append(_element(match, profile, view, profile.curves.scenes[at]))
     order = list(dict.fromkeys(definition.dimension for definition in ontology))
     elements.sort(key=lambda each: (order.index(each.dimension), each.faint, -each.strength))
     notes = _notes(analysis, profile, sum(element.faint for element in elements))
     return StoryElements(analysis.title, profile.kind, tuple(elements), notes, analysis.signature)
 
 
-def _element(match: Match, profile: Profile, view: View) -> Element:
+def _element(match: Match, profile: Profile, view: View, scene: int) -> Element:
     definition, first = match.definition, match.definition.conditions[0]
-    text, subject = view.text(match.scene), first.column.removeprefix(EFFECT).removeprefix("state_")
+    text, subject = view.text(scene), first.column.removeprefix(EFFECT).removeprefix("state_")
     if first.statistic == "last":
         passage = last_lines(text)
     elif first.sign < 0 or subject == "lingering":
@@ -163,8 +168,8 @@ def _element(match: Match, profile: Profile, view: View) -> Element:
         spoiler=definition.spoiler,
         strength=float(special.ndtr(first.sign * profile.scores[first.trait])),
         faint=bool(match.margin <= 0),
-        scene=match.scene,
-        place=view.at(match.scene)["place"],
+        scene=scene,
+        place=view.at(scene)["place"],
         passage=passage,
     )
 

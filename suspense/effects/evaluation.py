@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -154,7 +154,7 @@ def _list(
 def _scorers(
     catalogue: Catalogue, audience: Audience, random: np.random.Generator
 ) -> dict[str, Scorer]:
-    def by(method: str) -> Scorer:
+    def by(method: str, catalogue: Catalogue = catalogue) -> Scorer:
         def score(*sides: IntArray) -> FloatArray:
             liked, disliked = ([Example.at(catalogue, row) for row in side] for side in sides)
             return Query(catalogue, liked, disliked).scores(method)
@@ -162,8 +162,10 @@ def _scorers(
         return score
 
     default, popularity = by(METHODS[0]), audience.popularity
-    return {
-        **{f"effects, {method}": by(method) for method in METHODS},
+    scorers = {f"effects, {method}": by(method) for method in METHODS}
+    if catalogue.scenes is not None:
+        scorers["effects, unshrunk"] = by(METHODS[0], replace(catalogue, scenes=None))
+    return scorers | {
         "effects + popularity": lambda *sides: blended(default(*sides), popularity, WEIGHT),
         "random": lambda *_: random.random(len(catalogue)),
         "most popular": lambda *_: popularity,

@@ -36,7 +36,7 @@ class Explainer:
     spoilers: bool
 
     def signature(self) -> tuple[Preference, ...]:
-        """The elements that most set the liked stories apart from the catalogue and the disliked."""
+        """The elements that most set the liked stories apart from the rest."""
         query, catalogue = self.query, self.query.catalogue
         return tuple(
             Preference(

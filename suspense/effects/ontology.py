@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any
@@ -31,7 +31,7 @@ class Condition:
     sign: int
     cut: float
 
-    @property
+    @cached_property
     def trait(self) -> str:
         return trait(self.statistic, self.column)
 

@@ -37,8 +37,8 @@ _WORDS = {
 class Reference:
     """`usual` holds each trait's (means, deviations) in prose of `lengths` scenes.
 
-    `synopses` holds the (mean, deviation) of synopses' standard scores among that prose. `rates`
-    is each effect's base rate as log-odds, and `telling` weighs `style` to tell a synopsis.
+    `synopses` holds what to add to that mean and to multiply that deviation by, for a synopsis.
+    `rates` is each effect's base rate as log-odds, and `telling` weighs `style` to tell a synopsis.
     """
 
     signature: dict[str, Any]
@@ -61,15 +61,17 @@ class Reference:
     def scores(self, curves: Curves, kind: str) -> dict[str, float]:
         """The standard score of each trait that both the story and the reference have."""
         names = [name for name in curves.traits if name in self.usual]
-        rows = [self._rows[name] for name in names]
-        at = np.interp(np.log(len(curves)), np.log(self.lengths), range(len(self.lengths)))
-        shares = np.maximum(1 - abs(np.arange(len(self.lengths)) - at), 0)
-        mean, deviation = (self._usual[rows] @ shares).T
+        mean, deviation = self.expected(names, len(curves), kind)
         scores = (np.array([curves.traits[name] for name in names]) - mean) / deviation
-        if kind == "synopsis":
-            mean, deviation = self._synopses[rows].T
-            scores = (scores - mean) / deviation
         return dict(zip(names, scores.tolist(), strict=True))
+
+    def expected(self, names: list[str], scenes: int, kind: str) -> tuple[FloatArray, FloatArray]:
+        """The traits' means and deviations, interpolated between the nearest lengths."""
+        rows, steps = [self._rows[name] for name in names], np.arange(len(self.lengths))
+        at = np.interp(np.log(scenes), np.log(self.lengths), steps)
+        mean, deviation = (self._usual[rows] @ np.maximum(1 - abs(steps - at), 0)).T
+        shift, stretch = self._synopses[rows].T if kind == "synopsis" else (0, 1)
+        return mean + shift, deviation * stretch
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from suspense.analysis import Analysis
-from suspense.arrays import FloatArray
+from suspense.arrays import BoolArray, FloatArray
 
 EFFECT = "effect_"
 MEASURES = ("suspense", "plot_twist", "reversal", "pivot")
@@ -71,6 +71,17 @@ class Curves:
             "late_peak": (size - math.ceil(size / 3), size),
         }.get(statistic, (0, size))
         return np.diff(np.arange(size + 1.0).clip(start, end))
+
+    def inside(self, statistic: str) -> BoolArray:
+        """The scenes that may be quoted for the statistic."""
+        weights = self.weights("late_peak" if statistic == "rise" else statistic)
+        return np.asarray(weights >= weights.max() / 3)
+
+    @cached_property
+    def highest(self) -> dict[str, dict[str, float]]:
+        """By statistic and column, the highest value in those scenes."""
+        found = {name: self.values[self.inside(name)].max(axis=0).tolist() for name in STATISTICS}
+        return {name: dict(zip(self.columns, row, strict=True)) for name, row in found.items()}
 
     @cached_property
     def traits(self) -> dict[str, float]:

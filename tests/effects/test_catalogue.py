@@ -19,7 +19,7 @@ TABLES = {
     "commas.csv": "\ufeffTitle;TAGS\r\nAsh;dread, slow burn,\r\n;\r\nBirch, The;dread, farce\r\n",
     "long.tsv": "title\ttag\nAsh\tdread\nBirch, The\tdread\nAsh\tslow burn\nBirch, The\tfarce\n",
     "ticks.csv": 'title,dread,slow burn,farce,year\nAsh,1,x,0,1999\n"Birch, The",TRUE,,1,2001\n',
-    "pandas.csv": "title,tags\nAsh,\"['dread', 'slow burn']\"\n\"Birch, The\",\"['dread', 'farce']\"\n",
+    "pandas.csv": """title,tags\nAsh,"['dread', 'slow burn']"\n"Birch, The","['dread','farce']\"""",
     "lists.jsonl": "\n".join(json.dumps({"title": t, "tags": sorted(v)}) for t, v in TAGS.items()),
 }
 

@@ -63,8 +63,8 @@ def test_an_effect_is_named_by_where_it_falls(ferry, plant):
     size = len(ferry.scenes)
     ramp = 1 / (1 + np.exp(-np.linspace(-7, 4, size)))
     early, late = names(plant(effect_eeriness=ramp[::-1])), names(plant(effect_eeriness=ramp))
-    assert early["eerie opening"].scene == 0
-    assert late["eerie ending"].scene == size - 1
+    assert early["eerie opening"].scene < 3
+    assert late["eerie ending"].scene >= size - 3
     assert "rising eeriness" in late
     assert not {"eerie ending", "rising eeriness"} & early.keys()
     assert "eerie opening" not in late

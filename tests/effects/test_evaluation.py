@@ -56,7 +56,7 @@ def test_a_planted_taste_is_found_by_effects_and_not_by_chance(families, ratings
     for method in ("random", "same lengths"):
         assert rows.liked[method] == pytest.approx(56 / 194, abs=0.07)
     assert rows.relevance_lead_low["random"] > 0
-    assert len(json.loads(json.dumps(evaluation.to_dict(), allow_nan=False))["results"]) == 4 * 8
+    assert len(json.loads(json.dumps(evaluation.to_dict(), allow_nan=False))["results"]) == 4 * 9
     show_evaluation(evaluation)
     assert "plot embedding" in capsys.readouterr().out
 
