@@ -22,7 +22,7 @@ RUN = "run"
 
 @dataclass(frozen=True)
 class Pool:
-    """`stories` has our columns; `given` has the user's, row for row, with `id`, `title`, `run`."""
+    """Row for row: `stories` has our columns, and `given` the user's with `id` and `title`."""
 
     runs: tuple[Run, ...]
     stories: pd.DataFrame
@@ -39,7 +39,8 @@ class Pool:
                 raise InputError(f"No story in {run.folder} was scored. See its `error` column.")
         require_alike(runs)
         own = [run.stories.drop(columns=list(run.carried)) for run in runs]
-        given = pd.concat(map(_given, runs, _names(runs)), ignore_index=True)
+        named = zip(runs, _names(runs), strict=True)
+        given = pd.concat([_given(*each, len(runs) > 1) for each in named], ignore_index=True)
         if metadata is not None:
             given = _joined(given, metadata)
         given.index = pd.Index(given["id"], name=None)
@@ -66,11 +67,15 @@ def listed(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def _given(run: Run, name: str) -> pd.DataFrame:
+def _given(run: Run, name: str, several: bool) -> pd.DataFrame:
+    """Carried columns get their names back, unless these clash with what identifies a story."""
+    facts = {"id": run.stories["id"], "title": run.stories["title"]}
+    if several:
+        facts[RUN] = name
     original = {ours: theirs for theirs, ours in run.renamed.items()}
     table = run.stories[list(run.carried)].rename(columns=original)
-    facts = {"id": run.stories["id"], "title": run.stories["title"], RUN: name}
-    return table.assign(**{key: facts[key] for key in facts if optional_column(table, key) != key})
+    clashing = {column: f"input_{column}" for column in table if optional_column(facts, column)}
+    return table.rename(columns=clashing).assign(**facts)
 
 
 def _names(runs: Sequence[Run]) -> list[str]:

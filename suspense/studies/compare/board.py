@@ -25,8 +25,8 @@ NOISY, TOO_FEW, NO_OVERLAP = "noise", "too few stories", "lengths do not overlap
 GROUPS_FOR_ALL_PAIRS = 25
 _FIELDS = ("value", "error", "low", "high")
 _MEAN_COLUMNS = ("measure", "adjusted", "group", "n", *_FIELDS, "at_length", "withheld")
-_TEST_COLUMNS = ("measure", "adjusted", "group", "against", "pairs", *_FIELDS)
-_TEST_COLUMNS += ("g", "d_z", "wins", "p")  # type: ignore[assignment]
+_EFFECTS = ("g", "d_z", "wins")
+_TEST_COLUMNS = ("measure", "adjusted", "group", "against", "pairs", *_FIELDS, *_EFFECTS, "p")
 
 
 @dataclass(frozen=True)

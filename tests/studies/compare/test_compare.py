@@ -106,12 +106,13 @@ def test_shapes_by_hand(tmp_path):
 
 
 def test_several_runs_and_unlike_signatures(tmp_path):
-    stories = [story([0.1 + at / 50] * 2) for at in range(6)]
+    stories = [story([0.1 + at / 50] * 2, run=at % 3) for at in range(6)]
     old, new = (made_up_run(tmp_path / name, stories) for name in ("old", "new"))
     same = compare([old, new.folder], pair="id", baseline="old")
     assert same.against_baseline("suspense", True).loc["new", ["pairs", "p"]].tolist() == [6, 1]
     with pytest.raises(InputError, match=r"signature.*pivot"):
         compare([old, made_up_run(tmp_path / "kl", stories, pivot="kl")])
+    assert sorted(compare(old, "run").groups.index) == ["0", "1", "2"]
     with pytest.raises(InputError, match="named twice"):
         compare([old, old])
 
