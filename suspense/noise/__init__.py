@@ -27,9 +27,10 @@ NOTES = {
 
 _FEWEST_TOKENS = 30
 _SAMPLES, _SAMPLE_CHARACTERS = 20, 3000  # of a longer text, which is judged by these alone
-# In the training stories, 999 stretches in 1,000 have an affinity over 0.2 bits and over a quarter
-# grammar words, and no story echoes more than a sixth of its phrases.
-_LEAST_AFFINITY, _LEAST_GRAMMAR, _MOST_ECHOES = 0.0, 0.2, 0.35
+# Prose has an affinity near 0.9 bits and salad near -0.85. Logs and reports in clipped English come
+# near 0, with as few as one grammar word in seven.
+_LEAST_AFFINITY, _LEAST_GRAMMAR = -0.2, 0.1
+_MOST_ECHOES = 0.35  # twice the most in any training story
 _SALAD_SHARE = 0.25  # of the stretches: a story can start well and fall apart
 # A short text needs more evidence. These flag about 2 in 100 training stories of any one length.
 _ENOUGH_WORDS, _ODDS_A_HALVING, _ODDS_A_DEVIATION = 850, 0.85, 0.4
