@@ -1,10 +1,12 @@
 """Check `compare` and `regress` on simulated stories, where the truth is known.
 
-python scripts/simulate_studies.py [--trials 2000] [--halves RUN]
+python scripts/simulate_studies.py compare|ols|lasso [--trials 1000]
+python scripts/simulate_studies.py halves --run RUN
 """
 
 import argparse
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -178,29 +180,30 @@ def halves(run, trials):
     return pd.DataFrame(found).mean()
 
 
+STUDIES = {
+    "compare": (CONTESTS, compare_trial),
+    "ols": (CORPORA, regress_trial),
+    "lasso": (CORPORA, partial(regress_trial, lasso=True)),
+}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--trials", type=int, default=2000, help="the lasso gets a twentieth of them"
-    )
-    parser.add_argument("--halves", metavar="RUN", help="only split this run's systems in half")
+    parser.add_argument("study", choices=[*STUDIES, "halves"])
+    parser.add_argument("--run", help="the batch whose systems are split in halves")
+    parser.add_argument("--trials", type=int, default=1000)
     options = parser.parse_args()
-    if options.halves:
-        print(halves(options.halves, options.trials).round(3).to_string())
+    if options.study == "halves":
+        if not options.run:
+            parser.error("halves needs --run")
+        print(halves(options.run, options.trials).round(3).to_string())
         return
-    studies = (
-        (f"compare, planted {EFFECT}", CONTESTS, compare_trial, options.trials),
-        (f"OLS, planted {PLANTED}", CORPORA, regress_trial, options.trials),
-        ("Lasso", CORPORA, lambda *given: regress_trial(*given, lasso=True), options.trials // 20),
-    )
-    for title, cases, trial, trials in studies:
-        table = {
-            name: pd.DataFrame([trial(case, seed) for seed in range(trials)]).mean()
-            for name, case in cases.items()
-        }
-        print(
-            f"{title}, {trials} trials\n{pd.DataFrame(table).T.round(3).to_string()}\n", flush=True
-        )
+    cases, trial = STUDIES[options.study]
+    table = {
+        name: pd.DataFrame([trial(case, seed) for seed in range(options.trials)]).mean()
+        for name, case in cases.items()
+    }
+    print(pd.DataFrame(table).T.round(3).to_string())
 
 
 if __name__ == "__main__":
