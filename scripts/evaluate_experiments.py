@@ -149,7 +149,8 @@ def main() -> None:
     if not arguments.no_simulation:
         tests = (one_book, many_books, rated, edits, shuffles)
         print("Share of p <= .05 with no true effect, by lag-1 autocorrelation")
-        print(pd.concat(false_positives(test, arguments.trials) for test in tests).to_string())
+        for test in tests:
+            print(false_positives(test, arguments.trials).to_string(), flush=True)
     if arguments.novel:
         on_real_text(arguments.novel, arguments.trials, arguments.removals)
 

@@ -16,6 +16,7 @@ from suspense.output import write_csv
 from suspense.report.console import progress_bar
 from suspense.report.experiments import save_experiment, show_experiment
 from suspense.story.tables import read_rows, read_table
+from suspense.studies.batch import batch
 from suspense.studies.experiments import endings
 
 NOVELLA = 25_000  # words; a shorter book has too few chapters to show much
@@ -46,18 +47,20 @@ def main() -> None:
     about = arguments.out / "novels.csv"
     write_csv(about, books)
 
+    def files(chosen: pd.DataFrame) -> list[Path]:
+        return [arguments.data / "novels" / file for file in chosen["file"]]
+
+    with progress_bar("Reading the novels") as progress:
+        run = batch(files(books), arguments.out / "run", progress=progress)
+    short = books[books["words"] > NOVELLA].nsmallest(arguments.sizes_on, "words")
     parts = {
-        "genre": (books, {"by": "genre", "other_sizes": ()}),
-        "split": (books, {"by": "split", "other_sizes": ()}),
-        "test-authors": (books[books["split"] == "test"], {"by": "genre", "other_sizes": ()}),
-        "scene-size": (books[books["words"] > NOVELLA].nsmallest(arguments.sizes_on, "words"), {}),
+        "genre": (run, "genre", ()),
+        "split": (run, "split", ()),
+        "test-authors": (files(books[books["split"] == "test"]), "genre", ()),
+        "scene-size": (files(short), None, (80, 180)),
     }
-    for name, (chosen, options) in parts.items():
-        if chosen.empty:
-            continue
-        files = [arguments.data / "novels" / file for file in chosen["file"]]
-        with progress_bar(name) as progress:
-            found = endings(files, about=about, cluster="author", progress=progress, **options)
+    for name, (chosen, by, sizes) in parts.items():
+        found = endings(chosen, about=about, by=by, cluster="author", other_sizes=sizes)
         save_experiment(found, arguments.out / name)
         print(f"\n{name.upper()}")
         show_experiment(found)

@@ -17,7 +17,8 @@ from suspense.output import StrPath
 from suspense.reading import Progress
 from suspense.settings import Settings
 from suspense.story import Story
-from suspense.studies.batch.run import differences
+from suspense.story.prose import opening
+from suspense.studies.batch.run import Run, differences
 from suspense.studies.experiments import subjects
 from suspense.studies.experiments.books import Book, Books, each_book, listed
 from suspense.studies.experiments.inference import PERMUTATIONS, shift_differences, shift_test
@@ -98,14 +99,14 @@ def endings(
 
     by_size: dict[int | None, list[Compared]] = {}
     signature: dict[str, Any] = {}
-    notes: list[str] = []
+    too_short: list[str] = []
     for done, (book, group, unit) in enumerate(zip(shelf, groups, clusters, strict=True)):
         if progress:
             progress(done, len(shelf))
         analyses = _analyses(book, settings, recuts, chapter_pattern)
         compared = [_compared(analysis, measure) for analysis in analyses]
         if not analyses or compared[0] is None:
-            notes.append(f"Left out, having too few chapters or scenes to compare: {book.name}.")
+            too_short.append(book.name)
             continue
         signature = signature or analyses[0].signature
         if unlike := differences(signature, analyses[0].signature):
@@ -122,10 +123,17 @@ def endings(
         )
 
     results = _results(by_size, grouped=bool(by), seed=seed)
-    if recuts and len(by_size) == 1:
-        notes.append("Other scene sizes need manuscripts: an analysis keeps its scenes.")
-    if (results["p"] != results["p_permutation"])[results["clusters"] == 1].any():
-        notes.append(_FEW_SHIFTS)
+    failed = sum(one.failed for one in given if isinstance(one, Run))
+    possible = {
+        f"Left out, having too few chapters or scenes: {counted(len(too_short), 'book')} "
+        f"({opening(', '.join(too_short), 300)}).": too_short,
+        f"Left out, having failed in the run: {counted(failed, 'book')}.": failed,
+        "Other scene sizes need manuscripts: an analysis keeps its scenes.": (
+            recuts and len(by_size) == 1
+        ),
+        _FEW_SHIFTS: (results["p"] != results["p_permutation"])[results["clusters"] == 1].any(),
+    }
+    notes = [note for note, holds in possible.items() if holds]
     table = pd.concat(
         own.scenes.assign(book=own.name, group=own.group, cluster=own.cluster, scene_words=size)
         for size, shelved in by_size.items()

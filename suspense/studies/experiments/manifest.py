@@ -29,6 +29,7 @@ _LIBRARIES = ("suspense", "numpy", "scipy", "pandas", "torch", "transformers", "
 _OF_THE_MACHINE = ("model_dir", "device", "cache", "timeout")
 # A manifest may come from a stranger, so it never says where text is sent.
 NEVER_RECORDED = ("endpoint",)
+_RECORDABLE = (str, int, float, tuple, os.PathLike)
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,7 @@ class Input:
 class Manifest:
     """`options` holds the experiment's keywords, its seed among them.
 
-    `settings` holds those that differ from the defaults, and `unrecorded` names the ones among them
-    that a replay must be given again.
+    `unrecorded` names the settings that a replay must be given again.
     """
 
     experiment: str
@@ -77,14 +77,14 @@ class Manifest:
         signature: Mapping[str, Any],
     ) -> Manifest:
         chosen = {
-            name: os.fspath(value) if isinstance(value, os.PathLike) else value
-            for name, value in changed_settings(settings).items()
-            if name not in _OF_THE_MACHINE
+            field.name: getattr(settings, field.name)
+            for field in fields(settings)
+            if field.name not in _OF_THE_MACHINE
         }
         recorded = {
-            name: value
+            name: os.fspath(value) if isinstance(value, os.PathLike) else value
             for name, value in chosen.items()
-            if name not in NEVER_RECORDED and isinstance(value, str | int | float | tuple | list)
+            if value is None or (name not in NEVER_RECORDED and isinstance(value, _RECORDABLE))
         }
         return cls(
             experiment,

@@ -46,8 +46,17 @@ def analysed(
 ) -> Analysis:
     if isinstance(subject, Story):
         return analyze(subject, settings, progress=progress)
-    if settings.scene_words not in (None, subject.signature.get("scene_words")):
-        raise InputError("A saved analysis keeps its scenes. To change them, name the manuscript.")
+    asked = {
+        "scene_words": settings.scene_words,
+        "states": None if settings.prompts else settings.states,
+        "pivot": "kl" if settings.pivot == "kl" else None,
+    }
+    for name, value in asked.items():
+        if value not in (None, subject.signature.get(name)):
+            raise InputError(
+                f"A saved analysis keeps the --{name.replace('_', '-')} that it was made with. "
+                "To change it, name the manuscript."
+            )
     return subject
 
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from suspense import InputError, Story, analyze
+from suspense import InputError, Settings, Story, analyze
 from suspense.studies.batch import Entry, write_run
 from suspense.studies.experiments import endings
 from tests.studies.experiments.simulated import book
@@ -65,6 +65,7 @@ def test_a_manuscript_is_read_again_at_other_scene_sizes(sample):
         ([book(0)], {"by": "genre"}, "--about"),
         ([book(0)], {"about": pd.DataFrame({"file": ["other.txt"]})}, "0 rows whose file is"),
         ([book(0)], {"measure": "dread"}, "no values of 'dread'.*suspense"),
+        ([book(0)], {"settings": Settings(states="emotion")}, "keeps the --states"),
         ([], {}, "no books"),
     ],
 )
