@@ -11,17 +11,24 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
+import pyarrow as pa
+
 import suspense
 from suspense.story.tables import read_rows
-from suspense.studies.batch import write_run
-from suspense.studies.batch.entries import Source
+from suspense.studies.batch.entries import Entry, Source
+from suspense.studies.batch.store import Part, pack, unpack
+from suspense.studies.batch.writer import write_parts
 
 NOVEL = "novels/139_the_lost_world.txt"
 SHORT = {"HANNA": "generated_hanna_llm.jsonl.gz", "five-sentence": "tiny_stories_rated.jsonl"}
-WORDS = 40_000  # of each kind
+WORDS = 25_000  # of each kind
+PART = 80  # stories of this length that two cores read at once
 
 
 def speed(data: Path, scratch: Path, repeats: int) -> None:
@@ -56,21 +63,30 @@ def first_words(texts: list[str]) -> list[str]:
 
 
 def resume(data: Path, scratch: Path, stories: int) -> None:
-    """The results are those of 96 real stories, stored again and again under new ids."""
-    rows = list(islice(read_rows(data / SHORT["HANNA"]), 96))
-    seed = suspense.batch(rows, scratch / "seed")
-    analyses = [analysis for _, analysis in seed.analyses()]
-    table = scratch / "stories.jsonl"
+    """As after a kill: no tables yet, and one story left. One real part is stored many times."""
+    rows = list(islice(read_rows(data / SHORT["HANNA"]), PART))
+    seed = suspense.batch([row | {"id": at} for at, row in enumerate(rows)], scratch / "seed")
+    part, table = Part.of(dict(seed.analyses())), scratch / "stories.jsonl"
     with table.open("w", encoding="utf-8") as file:
         for number, row in zip(range(stories), cycle(rows)):
             print(json.dumps(row | {"id": number}), file=file)
+        print(json.dumps({"id": "last", "text": rows[0]["text"]}), file=file)
+
+    def copies(entries: Iterator[Entry]) -> Iterator[Part]:
+        while len(ids := [entry.id for entry in islice(entries, PART)]) == PART:
+            tables = [
+                pack(old.set_column(0, "id", pa.array(ids).take(old["id"].cast(pa.int64()))))
+                for old in map(unpack, part.tables)
+            ]
+            scenes = dict(zip(ids, part.scenes.values(), strict=True))
+            yield replace(part, scenes=scenes, tables=tuple(tables))
+        raise InterruptedError
+
     settings = json.loads((seed.folder / "run.json").read_bytes())["settings"]
-    run = write_run(Source(table), scratch / "run", lambda e: analyses[int(e.id) % 96], settings)
-    print(f"{run.scored:,} stories of {seed.stories['words'].mean():.0f} words")
-    timed("nothing left to score", table, run.folder)
-    with table.open("a", encoding="utf-8") as file:
-        print(json.dumps({"id": "new", "text": rows[0]["text"] + " It was over."}), file=file)
-    timed("one story left", table, run.folder, "--no-cache")
+    with suppress(InterruptedError):
+        write_parts(iter(Source(table)), scratch / "run", copies, settings)
+    words = seed.stories["words"].mean()
+    timed(f"{stories:,} stories of {words:.0f} words", table, scratch / "run", "--no-cache")
 
 
 def timed(label: str, table: Path, folder: Path, *options: str) -> None:
@@ -79,8 +95,8 @@ def timed(label: str, table: Path, folder: Path, *options: str) -> None:
     with subprocess.Popen(command) as process:
         _, _, usage = os.wait4(process.pid, 0)
     print(
-        f"{label}: {time.perf_counter() - start:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} s "
-        f"of CPU, {usage.ru_maxrss / 1024:,.0f} MB at most"
+        f"{label}: {time.perf_counter() - start:.1f} s, {usage.ru_utime:.1f} s user and "
+        f"{usage.ru_stime:.1f} s system CPU, {usage.ru_maxrss / 1024:,.0f} MB at most"
     )
 
 

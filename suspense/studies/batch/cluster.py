@@ -22,7 +22,7 @@ from suspense.studies.batch.store import Part
 try:
     import distributed
 except ImportError:
-    raise InputError("A cluster needs Dask. Run: pip install 'suspense[dask]'") from None
+    raise InputError('A cluster needs Dask. In a clone, run: pip install ".[dask]"') from None
 
 _PARTS_A_WORKER = 3  # in flight: one being read, and the rest on their way or waiting
 _LOOK_FOR_WORKERS = 2.0  # seconds

@@ -54,7 +54,7 @@ class Part:
             return cls(errors)
         first = next(iter(analyses.values()))
         scenes = {id: len(analysis.scenes) for id, analysis in analyses.items()}
-        tables = tuple(map(_pack, tabulate(analyses).values()))
+        tables = tuple(map(pack, tabulate(analyses).values()))
         return cls(errors, scenes, tables, first.signature, first.space.to_dict())
 
 
@@ -137,7 +137,7 @@ class Store:
 
     def rows(self, table: str, part: int) -> pa.Table:
         query = f"SELECT {table} FROM parts WHERE part = ?"
-        return _unpack(self._database.execute(query, [part]).fetchone()[0])
+        return unpack(self._database.execute(query, [part]).fetchone()[0])
 
     def blocks(self) -> Iterator[tuple[list[Listed], pa.Table]]:
         """The present input in order, some rows at a time, with their carried columns."""
@@ -145,7 +145,7 @@ class Store:
             f"SELECT id, digest, title, error, part, scenes {_JOINED} ORDER BY listed.rowid"
         )
         for (packed,) in self._database.execute("SELECT columns FROM carried ORDER BY rowid"):
-            yield list(map(Listed._make, listed.fetchmany(_BLOCK_ROWS))), _unpack(packed)
+            yield list(map(Listed._make, listed.fetchmany(_BLOCK_ROWS))), unpack(packed)
 
     def counts(self) -> dict[str, int]:
         """`absent` counts the stories that have a result and are no longer in the input."""
@@ -161,7 +161,7 @@ class Store:
             for name, column in columns.items():
                 known = self.carried_types.get(name, pa.null())
                 self.carried_types[name] = common_type(known, column.type)
-            self._database.execute("INSERT INTO carried VALUES (?)", [_pack(pa.table(columns))])
+            self._database.execute("INSERT INTO carried VALUES (?)", [pack(pa.table(columns))])
             block.clear()
 
     def _fact(self, name: str) -> Any:
@@ -169,12 +169,12 @@ class Store:
         return found and found[0]
 
 
-def _pack(table: pa.Table) -> bytes:
+def pack(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as stream:
         stream.write_table(table)
     return bytes(sink.getvalue())
 
 
-def _unpack(packed: bytes) -> pa.Table:
+def unpack(packed: bytes) -> pa.Table:
     return pa.ipc.open_stream(packed).read_all()
