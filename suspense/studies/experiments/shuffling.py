@@ -64,6 +64,11 @@ def shuffle(
         f"{results['p'].count()} measures; the exact two-sided permutation p-value is given too."
     )
     notes = [f"With {shuffles} shuffles, p_permutation cannot fall below 1/{shuffles + 1}."]
+    if analysis.path:
+        notes.append(
+            "A window of the path holds several scenes, so shuffling also makes windows more "
+            "alike. That lowers volume, and can lower speed."
+        )
     if untested := ", ".join(results["label"][results["p"].isna()]):
         notes.append(f"Undefined in the shuffles, and so not tested: {untested}.")
     options = {"shuffles": shuffles, "seed": seed, "chapter_pattern": chapter_pattern}
