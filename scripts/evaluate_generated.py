@@ -43,9 +43,11 @@ def agreement(measure, ratings, length):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", help="a batch of the HANNA stories")
-    run = Run.open(parser.parse_args().run)
+    parser.add_argument("--keep-noise", action="store_true", help="count every rated story")
+    options = parser.parse_args()
+    run = Run.open(options.run)
     ratings = run.stories.groupby("system")[list(RATINGS.values())].mean()
-    comparison = compare(run, "system", pair="prompt_id")
+    comparison = compare(run, "system", pair="prompt_id", keep_noise=options.keep_noise)
     length = comparison.groups["mean_length"]
     for title, left_out in (("All systems", []), ("Without the human stories", ["Human"])):
         rows = {}
@@ -58,6 +60,8 @@ def main():
         table = pd.DataFrame(rows).T
         tests = [f"{name} p" for name in RATINGS]
         table[tests] = table[tests].apply(holm)
+        alone = ratings.drop(left_out).corrwith(length, method="spearman").round(2).to_dict()
+        print(f"{title}, by length alone: {alone}")
         print(f"{title}: Spearman's rho, and p after Holm's correction")
         print(table.round(2).to_string(), end="\n\n")
 
