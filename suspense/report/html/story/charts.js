@@ -213,7 +213,7 @@ const charts = (() => {
       };
       const route = view.chapter === null && course.x.length ? course : trail;
       const ends = [["Start", 0], ["End", -1]].map(([text, i]) => ({
-        text, x: route.x.at(i), y: route.y.at(i), ax: 0, ay: i ? 34 : -34, arrowhead: 0, arrowwidth: 1,
+        text, x: route.x.at(i), y: route.y.at(i), ax: 0, ay: route.y.at(i) > route.y.at(-1 - i) ? -34 : 34, arrowhead: 0, arrowwidth: 1,
         arrowcolor: look.ink, bgcolor: look.card, font: { color: look.ink },
       }));
       return {
