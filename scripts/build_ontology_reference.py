@@ -1,9 +1,10 @@
 """Build models/ontology-reference.json. Run it whenever the default reader changes.
 
-python scripts/build_ontology_reference.py DATA
+suspense batch DATA/novels/*.txt -o novels
+python scripts/build_ontology_reference.py novels
 
 Prose of every length comes from the reference novels, whole and in excerpts that end where a
-chapter does. Synopses come from the model-written ones in training/. No film and no rating is used.
+chapter does. Synopses are model-written, from training/ and scripts/data/. No film is used.
 """
 
 import argparse
@@ -16,17 +17,18 @@ import pandas as pd
 from scipy import special
 from sklearn.linear_model import LogisticRegression
 
-from suspense import Analysis, Settings, Story, analyze, path_shape
+from suspense import Analysis, Run, Settings, Story, analyze, path_shape
 from suspense.effects.reference import FORMAT, SHIPPED, Reference, style
 from suspense.effects.traits import Curves
-from suspense.manuscript.reference import load_shelf, read_shelf
 from suspense.measures.information import pooled_complexity
 from suspense.output import write_text
+from suspense.story import SCENE_WORDS
 from suspense.story.tables import read_rows
 
 TRAINING = Path(__file__).parent.parent / "training"
+SYNOPSES = Path(__file__).parent / "data" / "synopses.jsonl"
 # Excerpts of so many scenes, and how many of them to take from each novel.
-EXCERPTS = {1: 8, 2: 8, 3: 8, 4: 8, 6: 8, 10: 8, 20: 6, 50: 3, 150: 1}
+EXCERPTS = {1: 4, 2: 4, 3: 4, 4: 4, 6: 4, 10: 4, 20: 3, 60: 2}
 SETTINGS = Settings()
 
 
@@ -53,7 +55,9 @@ def written() -> tuple[list[Analysis], list[Analysis]]:
         ]
         for kind in ("prose", "synopsis")
     )
-    return prose, synopses
+    # These are told at twice the usual pace, so half a scene's words hold a scene's events.
+    brief = [Story.from_text(row["text"]) for row in read_rows(SYNOPSES)]
+    return prose, synopses + [analyze(story, scene_words=SCENE_WORDS // 2) for story in brief]
 
 
 def telling(prose: list[Analysis], synopses: list[Analysis]) -> dict[str, float]:
@@ -114,9 +118,11 @@ def save(reference: Reference) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds novels/index.csv")
-    stories, _ = load_shelf(read_shelf([parser.parse_args().data / "novels" / "index.csv"]))
-    save(build([analyze(story, SETTINGS) for story in stories]))
+    parser.add_argument("novels", type=Run.open, help="the run of the reference novels")
+    run = parser.parse_args().novels
+    if run.signature != SETTINGS.signature():
+        parser.error("the run was not made with the default reader and settings")
+    save(build([analysis for _, analysis in run.analyses()]))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """Measure the narrative elements: their number, their agreement with people, and a query's speed.
 
 suspense batch DATA/films/plots.jsonl.gz --text-column plot --id-column movieId -o films
-python scripts/evaluate_effects.py DATA films [counts] [tags] [triples] [speed]
+suspense batch DATA/novels/*.txt -o novels
+python scripts/evaluate_effects.py DATA films novels [counts] [tags] [triples] [speed]
 """
 
 import argparse
@@ -16,13 +17,12 @@ import pandas as pd
 from scipy import stats
 
 import suspense
-from suspense import Catalogue, Run, Settings, Story
+from suspense import Catalogue, Run, Story
 from suspense.effects.baselines import plot_embedding
 from suspense.effects.elements import FEWEST, MOST, Profile
 from suspense.effects.importing import split_tags
 from suspense.effects.ontology import load_ontology
 from suspense.effects.query import METHODS, Query
-from suspense.manuscript.reference import load_shelf, read_shelf
 from suspense.story.tables import read_table
 
 # Elements beside the tags that people gave films, paired by meaning before any was measured.
@@ -40,16 +40,17 @@ PAIRS = {
 catalogue_of = cache(suspense.build_catalogue)
 
 
-def counts(data: Path, films: Run) -> None:
+def counts(given: argparse.Namespace) -> None:
     """How many elements a story gets, and whether that follows its length."""
-    sets = {"film plots": (analysis for _, analysis in films.analyses())}
+    sets = {"film plots": (analysis for _, analysis in given.films.analyses())}
     for name, file in (
         ("short stories", "twist_stories.jsonl"),
         ("generated", "generated_eqbench.jsonl.gz"),
     ):
-        sets[name] = (suspense.analyze(Story.from_text(t)) for t in read_table(data / file)["text"])
-    novels, _ = load_shelf(read_shelf([data / "novels" / "index.csv"]))
-    sets["novels"] = (suspense.analyze(novel) for novel in novels)
+        sets[name] = (
+            suspense.analyze(Story.from_text(t)) for t in read_table(given.data / file)["text"]
+        )
+    sets["novels"] = (analysis for _, analysis in given.novels.analyses())
     for name, analyses in sets.items():
         rows = []
         for analysis in analyses:
@@ -67,29 +68,30 @@ def counts(data: Path, films: Run) -> None:
         )
 
 
-def tags(_: Path, films: Run) -> None:
+def tags(given: argparse.Namespace) -> None:
     """How often an element is found in films that people gave the matching tag, and in the rest."""
-    catalogue = catalogue_of(films)
-    given = split_tags(films.stories.loc[films.stories["error"].isna(), "tags"])
+    catalogue = catalogue_of(given.films)
+    stories = given.films.stories
+    tagged = split_tags(stories.loc[stories["error"].isna(), "tags"])
     has = pd.DataFrame(catalogue.matrix.toarray(), columns=[tag.name for tag in catalogue.tags])
     for element, tag in PAIRS.items():
-        marked = np.array([tag in own for own in given])
+        marked = np.array([tag in own for own in tagged])
         shares = (f"{has[element][group].mean():.0%}" for group in (marked, ~marked))
         print(element, tag, marked.sum(), *shares, sep=" | ")
     spread = has.mean().quantile([0, 0.1, 0.5, 0.9, 1]).round(2)
     print(f"Share of films with an element, by quantile: {spread.to_dict()}")
 
 
-def triples(data: Path, _: Run) -> None:
+def triples(given: argparse.Namespace) -> None:
     """Which of two stories is nearer a third. The triples' own texts are the catalogue."""
-    table = read_table(data / "similarity_triples.jsonl")
+    table = read_table(given.data / "similarity_triples.jsonl")
     texts = table[["anchor_text", "text_a", "text_b"]].to_numpy().ravel().tolist()
     with tempfile.TemporaryDirectory() as folder:
         run = suspense.batch(texts, Path(folder) / "run")
         if run.failed:
             raise SystemExit(f"{run.failed} of the triples' texts were not scored.")
         catalogue = suspense.build_catalogue(run, kind="synopsis")
-        embedded = plot_embedding(run, Settings().loaded_embedder)
+        embedded = plot_embedding(run, None)
     scorers = {
         method: lambda row, method=method: Query.of(catalogue, f"id:{catalogue.ids[row]}").scores(
             method
@@ -106,9 +108,9 @@ def triples(data: Path, _: Run) -> None:
         print(f"{name}: {right / len(truth):.1%} ({interval.low:.0%} to {interval.high:.0%})")
 
 
-def speed(_: Path, films: Run) -> None:
+def speed(given: argparse.Namespace) -> None:
     """Whole queries by title, with their explanations, over the films repeated to 9,000."""
-    small, random = catalogue_of(films), np.random.default_rng(0)
+    small, random = catalogue_of(given.films), np.random.default_rng(0)
     rows = np.arange(9000) % len(small)
     large: Catalogue = replace(
         small,
@@ -134,11 +136,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("films", type=Run.open, help="the run of the film plots")
+    parser.add_argument("novels", type=Run.open, help="the run of the reference novels")
     parser.add_argument("studies", nargs="*", default=list(studies))
     given = parser.parse_args()
     for name in given.studies:
         print(f"\n{name}")
-        studies[name](given.data, given.films)
+        studies[name](given)
 
 
 if __name__ == "__main__":

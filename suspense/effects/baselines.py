@@ -6,16 +6,20 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from suspense.arrays import FloatArray, IntArray
 from suspense.effects.importing import split_tags
 from suspense.effects.similarity import nearness, unit
+from suspense.output import StrPath
 from suspense.reading import Progress
-from suspense.reading.embedder import Embedder
+from suspense.reading.embedder import load_embedder
 from suspense.studies.batch import Run
 
 # From the rows of the liked and the disliked stories to every story's score.
 Scorer = Callable[[IntArray, IntArray], FloatArray]
+_TOPICS = 100
 _ALIKE_IN_LENGTH = 50  # stories
 
 
@@ -33,15 +37,29 @@ def genre_overlap(genres: pd.Series) -> Scorer:
     return score
 
 
-def plot_embedding(run: Run, embedder: Embedder, progress: Progress | None = None) -> Scorer:
+def plot_embedding(run: Run, embedder: StrPath | None, progress: Progress | None = None) -> Scorer:
     """As the default method, with the centred embedding of a story's text for its profile."""
-    found = []
-    for _, text in run.texts():
-        found.append(embedder.embed([text])[0])
-        if progress:
-            progress(len(found), run.scored)
-    points = unit(np.array(found) - np.mean(found, axis=0)).astype(np.float32)
+    texts = [text for _, text in run.texts()]
+    if embedder is None:
+        found = _latent_semantics(texts)
+    else:
+        loaded, rows = load_embedder(embedder), []
+        for text in texts:
+            rows.append(loaded.embed([text])[0])
+            if progress:
+                progress(len(rows), len(texts))
+        found = np.array(rows)
+    points = unit(found - found.mean(axis=0))
     return lambda likes, dislikes: nearness(points, points[likes], points[dislikes])
+
+
+def _latent_semantics(texts: list[str]) -> FloatArray:
+    """Of the quick embeddings tried on the tuning half of the users, this recommended best."""
+    rare = min(3, len(texts))
+    words = TfidfVectorizer(sublinear_tf=True, min_df=rare, stop_words="english").fit_transform(
+        texts
+    )
+    return np.asarray(TruncatedSVD(min(_TOPICS, *words.shape), random_state=0).fit_transform(words))
 
 
 def same_lengths(scorer: Scorer, words: FloatArray, random: np.random.Generator) -> Scorer:

@@ -12,7 +12,6 @@ from suspense.effects.catalogue import Catalogue, Tag
 from suspense.effects.elements import Profile
 from suspense.effects.ontology import Ontology, load_ontology
 from suspense.effects.reference import check_kind
-from suspense.effects.similarity import compared
 from suspense.effects.traits import EFFECT
 from suspense.errors import InputError
 from suspense.output import StrPath
@@ -44,7 +43,7 @@ def build_catalogue(
         ids.append(id)
         titles.append(analysis.title or id)
         tagged.append(sorted(places[match.definition.name] for match in profile.matches(ontology)))
-        scores.append({name: profile.scores[name] for name in profile.scores if compared(name)})
+        scores.append(profile.levels)
         if progress:
             progress(len(ids), run.scored)
     profiles = pd.DataFrame(scores).fillna(0).round(2)

@@ -24,6 +24,8 @@ FEWEST, MOST = 20, 60
 _NEAR = 1.5
 # A scene already quoted gives way to one within this many standard deviations of it.
 _QUOTED = 0.3
+_LEVELS = ("mean(effect_", "mean(state_")
+_COMMON_LENGTH = 10  # scenes
 # The columns whose scale each setting fixes.
 _SCALES = {
     "states": (*MEASURES, "complexity"),
@@ -106,6 +108,13 @@ class Profile:
         unlike = _off_scale(analysis.signature)
         scores = {name: score for name, score in scores.items() if not name.endswith(unlike)}
         return cls(kind, scores, curves, reference.rates)
+
+    @property
+    def levels(self) -> dict[str, float]:
+        """How much of each effect and state it has, on one scale for stories of any length."""
+        scores = shipped_reference().scores(self.curves, self.kind, _COMMON_LENGTH)
+        # Where in the story they fall adds mostly noise to a comparison.
+        return {name: score for name, score in scores.items() if name.startswith(_LEVELS)}
 
     def matches(self, ontology: Ontology) -> list[Match]:
         """The rules that hold, widest margin first, cut to `MOST` or made up to `FEWEST`."""

@@ -21,7 +21,6 @@ from suspense.effects.recommendation import best, open_catalogue
 from suspense.errors import InputError
 from suspense.output import StrPath
 from suspense.reading import Progress
-from suspense.settings import Settings
 from suspense.story.tables import optional_column
 from suspense.studies.batch import Run
 from suspense.studies.statistics import ClusterBootstrap, intervals
@@ -79,7 +78,7 @@ def evaluate_recommendations(
     scorers, notes = _scorers(catalogue, audience, random), []
     if run:
         scorers |= _text_baselines(run, scorers[DEFAULT], embedder, random, progress)
-        notes.append(f"The plot embedding is from {embedder or 'the input embeddings of the LM'}.")
+        notes.append(f"The plot embedding is from {embedder or 'latent semantic analysis'}.")
     else:
         notes.append("Name a run's folder for the baselines of genre, embedding and length.")
     if users == "all":
@@ -182,8 +181,7 @@ def _text_baselines(
     stories, found = run.stories[run.stories["error"].isna()], {}
     if genres := optional_column(run.carried, "genres", "genre"):
         found["genre overlap"] = baselines.genre_overlap(stories[genres])
-    loaded = Settings(embedder=embedder).loaded_embedder
     return found | {
-        "plot embedding": baselines.plot_embedding(run, loaded, progress),
+        "plot embedding": baselines.plot_embedding(run, embedder, progress),
         "same lengths": baselines.same_lengths(default, stories["words"].to_numpy(float), random),
     }

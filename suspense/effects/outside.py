@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,8 @@ from suspense.story.files import read_bytes
 from suspense.story.prose import opening
 from suspense.story.tables import find_column, is_table, numbers, optional_column, read_table, texts
 
-Candidates = StrPath | pd.DataFrame | Iterable[str | int]
-Blend = StrPath | pd.DataFrame | pd.Series | Mapping[str, float]
+Candidates: TypeAlias = StrPath | pd.DataFrame | Iterable[str | int]
+Blend: TypeAlias = StrPath | pd.DataFrame | pd.Series | Mapping[str, float]
 WEIGHT = 0.5
 
 
@@ -32,8 +33,14 @@ def percentiles(values: FloatArray) -> FloatArray:
 
 
 def blended(scores: FloatArray, other: FloatArray, weight: float) -> FloatArray:
-    """Percentiles are mixed, so that neither score's scale matters."""
-    return (1 - weight) * percentiles(scores) + weight * percentiles(other)
+    """In standard scores. The other is taken by its percentile, so its scale does not matter."""
+    return (1 - weight) * _standard(scores) + weight * _standard(percentiles(other))
+
+
+def _standard(values: FloatArray) -> FloatArray:
+    return (
+        np.asarray((values - values.mean()) / max(values.std(), 1e-12)) if len(values) else values
+    )
 
 
 def candidate_rows(catalogue: Catalogue, source: Candidates, notes: list[str]) -> list[int]:

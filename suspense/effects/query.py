@@ -47,10 +47,11 @@ class Example:
     def of(cls, catalogue: Catalogue, analysis: Analysis) -> Example:
         _require_alike(catalogue, analysis.signature)
         found = Profile.of(analysis)
+        levels = found.levels
         places = {tag.name: place for place, tag in enumerate(catalogue.tags)}
         ontology = tuple(define(t.name, t.dimension, t.meaning, t.rule) for t in catalogue.tags)
         tags = sorted(places[match.definition.name] for match in found.matches(ontology))
-        profile = np.array([found.scores.get(name, 0.0) for name in catalogue.traits])
+        profile = np.array([levels.get(name, 0.0) for name in catalogue.traits])
         rows = np.flatnonzero(np.abs(catalogue.profiles - profile).max(axis=1) < _SAME)
         return cls(analysis.title or "your manuscript", tags, profile, tuple(rows.tolist()))
 

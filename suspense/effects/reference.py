@@ -58,10 +58,10 @@ class Reference:
             return "prose"
         return KINDS[sum(weight * cues[name] for name, weight in self.telling.items()) > 0]
 
-    def scores(self, curves: Curves, kind: str) -> dict[str, float]:
-        """The standard score of each trait that both the story and the reference have."""
+    def scores(self, curves: Curves, kind: str, scenes: int | None = None) -> dict[str, float]:
+        """Each trait's standard score among stories of its own length, or of so many scenes."""
         names = [name for name in curves.traits if name in self.usual]
-        mean, deviation = self.expected(names, len(curves), kind)
+        mean, deviation = self.expected(names, scenes or len(curves), kind)
         scores = (np.array([curves.traits[name] for name in names]) - mean) / deviation
         return dict(zip(names, scores.tolist(), strict=True))
 

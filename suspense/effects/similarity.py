@@ -21,11 +21,6 @@ _DISLIKES = 0.25
 _NOISY_SCENES = 4
 
 
-def compared(trait: str) -> bool:
-    """Whether a trait is part of a story's profile. Those of position add mostly noise."""
-    return trait.startswith(("mean(effect_", "mean(state_"))
-
-
 @dataclass(frozen=True, eq=False)
 class Space:
     """`points` is (stories, dimensions), and `point` places any story by its tags and profile."""
