@@ -17,7 +17,9 @@ from suspense.studies.batch.carried import carried_table, common_type, encodable
 from suspense.studies.batch.entries import Entry
 from suspense.studies.batch.rows import TABLES, tabulate
 
-_BLOCK_ROWS = 1024
+_BLOCK_ROWS = 4096
+# Each column of each part takes a fixed time to read back, so small parts are merged.
+_MERGED_SCENES = 8000
 
 # `listed` and `carried` describe the present input, and go when the connection does.
 _SCHEMA = """
@@ -75,6 +77,7 @@ class Store:
     def __init__(self, file: Path) -> None:
         self._database = sqlite3.connect(file)
         self.carried_types: dict[str, pa.DataType] = {}
+        self._unmerged: dict[int | None, Part] = {}  # of this input alone, so no id is in two
 
     def prepare(self) -> None:
         self._database.executescript(_SCHEMA)
@@ -124,6 +127,9 @@ class Store:
                 schema = pa.unify_schemas(schemas, promote_options="permissive")
                 facts[table] = schema.serialize().to_pybytes()
             database.executemany("REPLACE INTO facts VALUES (?, ?)", facts.items())
+            self._unmerged[added.lastrowid] = part
+            if sum(sum(own.scenes.values()) for own in self._unmerged.values()) >= _MERGED_SCENES:
+                self._merge()
 
     def kind(self) -> tuple[dict[str, Any], dict[str, Any]] | None:
         """The signature and state space of the results, if there are any."""
@@ -154,6 +160,19 @@ class Store:
             f"WHERE id NOT IN (SELECT id FROM listed)) {_JOINED}"
         ).fetchone()
         return {"scored": scored, "failed": failed, "absent": absent}
+
+    def _merge(self) -> None:
+        parts, self._unmerged = self._unmerged, {}
+        tables = [
+            pack(pa.concat_tables(map(unpack, own), promote_options="permissive").combine_chunks())
+            for own in zip(*(part.tables for part in parts.values()), strict=True)
+        ]
+        self._database.executemany("DELETE FROM parts WHERE part = ?", [[old] for old in parts])
+        merged = self._database.execute("INSERT INTO parts VALUES (NULL, ?, ?, ?)", tables)
+        self._database.executemany(
+            "UPDATE results SET part = ? WHERE id = ? AND part = ?",
+            [(merged.lastrowid, id, old) for old, part in parts.items() for id in part.scenes],
+        )
 
     def _carry(self, block: list[Mapping[str, Any]]) -> None:
         if block:

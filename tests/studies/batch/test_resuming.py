@@ -9,7 +9,7 @@ import pytest
 
 import suspense
 from suspense import InputError, Run
-from suspense.studies.batch import Entry, require_alike, tables, write_run, writer
+from suspense.studies.batch import Entry, require_alike, store, tables, write_run, writer
 
 SIZES = {"scene_words": 20, "window_words": 10}
 SAVED = Path(__file__).parent / "format-1"
@@ -46,6 +46,7 @@ def entries(local):
 def small_parts(monkeypatch):
     monkeypatch.setattr(writer, "PART_STORIES", 3)
     monkeypatch.setattr(writer, "_HELD_BYTES", 1000)
+    monkeypatch.setattr(store, "_MERGED_SCENES", 10)
     monkeypatch.setattr(tables, "_GROUP_SCENES", 7)
 
 
