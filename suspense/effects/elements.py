@@ -107,7 +107,7 @@ class Profile:
         scores = reference.scores(curves, kind) if _has_effects(analysis) else {}
         unlike = _off_scale(analysis.signature)
         scores = {name: score for name, score in scores.items() if not name.endswith(unlike)}
-        return cls(kind, scores, curves, reference.rates)
+        return cls(kind, scores, curves, reference.rates if kind == "prose" else {})
 
     @property
     def levels(self) -> dict[str, float]:

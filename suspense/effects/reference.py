@@ -24,6 +24,7 @@ from suspense.stored import stored
 FORMAT = 1
 SHIPPED = MODELS / "ontology-reference.json"
 KINDS = ("prose", "synopsis")
+SYNOPSIS_SCENES = 5  # in a usual one of the reference
 LONGEST_SYNOPSIS = 60  # scenes
 _WORDS = {
     "present": ("is", "are", "has", "does"),
@@ -66,12 +67,20 @@ class Reference:
         return dict(zip(names, scores.tolist(), strict=True))
 
     def expected(self, names: list[str], scenes: int, kind: str) -> tuple[FloatArray, FloatArray]:
-        """The traits' means and deviations, interpolated between the nearest lengths."""
-        rows, steps = [self._rows[name] for name in names], np.arange(len(self.lengths))
+        """The traits' means and deviations."""
+        rows = [self._rows[name] for name in names]
+        mean, deviation = self._in_prose(rows, scenes)
+        if kind == "prose":
+            return mean, deviation
+        # Synopses differ as their stories do, and hardly less for being told at more length.
+        shift, stretch = self._synopses[rows].T
+        return mean + shift, self._in_prose(rows, SYNOPSIS_SCENES)[1] * stretch
+
+    def _in_prose(self, rows: list[int], scenes: int) -> FloatArray:
+        """(2, rows), interpolated between the nearest lengths."""
+        steps = np.arange(len(self.lengths))
         at = np.interp(np.log(scenes), np.log(self.lengths), steps)
-        mean, deviation = (self._usual[rows] @ np.maximum(1 - abs(steps - at), 0)).T
-        shift, stretch = self._synopses[rows].T if kind == "synopsis" else (0, 1)
-        return mean + shift, deviation * stretch
+        return np.asarray(self._usual[rows] @ np.maximum(1 - abs(steps - at), 0)).T
 
     @cached_property
     def _rows(self) -> dict[str, int]:

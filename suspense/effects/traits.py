@@ -22,8 +22,8 @@ STATISTICS = (
     *("mean", "opening", "middle", "late", "ending", "last"),
     *("rise", "swing", "peak", "late_peak"),
 )
-# A story needs a beginning, a middle and an end before anything can be said to fall in one.
-FEWEST_SCENES = 3
+# One scene has no opening or ending apart from itself.
+FEWEST_SCENES = 2
 _SUREST = 1 - 1e-4
 
 

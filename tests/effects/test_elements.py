@@ -95,7 +95,7 @@ def test_a_synopsis_is_ranked_among_synopses():
 def test_a_single_scene_has_no_elements_of_position():
     found = find_elements(analyze(Story.from_text("She ran, and the dogs were close behind her.")))
     assert all(element.rule.startswith(("mean", "peak", "story")) for element in found.elements)
-    assert any("need 3 scenes" in note for note in found.notes)
+    assert any("need 2 scenes" in note for note in found.notes)
 
 
 def test_a_reader_may_lack_an_effect_or_all_of_them(ferry, plant, sample):
