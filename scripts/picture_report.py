@@ -22,6 +22,7 @@ def main() -> None:
         suspense.save_html(analysis, report)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
+        page.set_default_timeout(0)
         page.goto(report.as_uri())
         page.locator(".plot.suspense").hover()
         for side, top in enumerate(("h1", "#view")):

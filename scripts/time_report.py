@@ -48,7 +48,7 @@ def main() -> None:
                     page = browser.new_page()
                     tools = page.context.new_cdp_session(page)
                     tools.send("Performance.enable", {"timeDomain": "threadTicks"})
-                    page.goto(report.as_uri())
+                    page.goto(report.as_uri(), timeout=0)
                     times = page.evaluate(TIMES)
                     metrics = tools.send("Performance.getMetrics")["metrics"]
                     used = next(each["value"] for each in metrics if each["name"] == "ProcessTime")
