@@ -67,10 +67,11 @@ def test_a_killed_run_resumes_and_no_second_writer_gets_in(rows, local, tmp_path
     same_tables(local.folder, tmp_path)
 
 
-@pytest.mark.parametrize("room", [0, 60_000, 120_000])
-def test_a_run_resumes_after_the_disk_fills(room, entries, tmp_path, same_tables):
+@pytest.mark.parametrize("share", [0, 0.3, 0.99])
+def test_a_run_resumes_after_the_disk_fills(share, entries, tmp_path, same_tables):
     resource = pytest.importorskip("resource")
     write_run(entries, tmp_path / "whole", Scorer())
+    room = int(share * (tmp_path / "whole" / "results.sqlite").stat().st_size)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with pytest.raises(InputError, match="Cannot write"):
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
@@ -79,7 +80,7 @@ def test_a_run_resumes_after_the_disk_fills(room, entries, tmp_path, same_tables
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     write_run(entries, tmp_path / "run", scorer := Scorer())
-    assert room < 120_000 or len(scorer.asked) < len(entries)
+    assert share < 0.9 or len(scorer.asked) < len(entries)
     same_tables(tmp_path / "whole", tmp_path / "run")
 
 
