@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 import suspense
 
 ROOT = Path(__file__).parent.parent
-WIDTH, HEIGHT = 820, 1010
+WIDTH, HEIGHT = 860, 1220
 
 
 def main() -> None:
