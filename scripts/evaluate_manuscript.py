@@ -21,7 +21,7 @@ from suspense.norms import shipped_norms
 from suspense.story import Chapter, split_sentences
 
 EVENT_PAIRS = Path(__file__).parent / "data" / "event_pairs.jsonl"
-SERIALS = ("43_*.txt", "215_*.txt")
+SERIALS = ("43_*.txt",)
 
 
 def lengths(_: Path) -> None:

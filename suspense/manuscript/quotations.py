@@ -61,9 +61,9 @@ def telling_lines(text: str, state: str, length: int = LENGTH) -> str:
     return _paired(max(ending(passage, length), opening(passage, length), key=weight))
 
 
-def twist_lines(text: str, state: str, closes_chapter: bool) -> str:
-    """Writers keep a twist that closes a chapter for its last lines."""
-    if closes_chapter:
+def twist_lines(text: str, state: str, closes_story: bool) -> str:
+    """Writers keep a twist that closes the story for its last lines."""
+    if closes_story:
         return last_lines(text, TWIST_LENGTH)
     return telling_lines(text, state, TWIST_LENGTH)
 

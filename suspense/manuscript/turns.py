@@ -119,10 +119,10 @@ def _twist(view: View, scene: int, excess: FloatArray) -> Twist:
     arrival = "far more of it came" if came == expected else f"{state_name(names[came])} came"
     claim = f"Expected {' or '.join(state_name(names[state]) for state in likely)}; {arrival}"
     claim += f" ({_shares(foreseen, share)})."
-    closes_chapter = scene in view.analysis.chapters["ending_scene"].to_numpy()
+    closes_story = scene == view.analysis.chapters["ending_scene"].iat[-1]
     return Twist(
         **view.at(scene),
-        quotation=twist_lines(view.text(scene), names[came], closes_chapter),
+        quotation=twist_lines(view.text(scene), names[came], closes_story),
         claim=f"{claim} The turn is {rank}." if rank else claim,
         value=value,
         rank=rank,
