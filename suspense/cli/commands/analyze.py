@@ -58,7 +58,6 @@ def command(
 ) -> None:
     """Measure a story's suspense, twists, predictability and shape."""
     import suspense
-    from suspense.from_states import analyze_states
     from suspense.manuscript.findings import assess
     from suspense.output import check_outputs
     from suspense.report.extras import show_extras
@@ -70,6 +69,9 @@ def command(
     check_figure_path(plot)
     check_outputs([csv, save, html, plot], [file, norms])
     if table := table_options(from_states, state_columns, smoothing, settings):
+        # Here, since its optimiser takes half a second to import.
+        from suspense.from_states import analyze_states
+
         analysis = analyze_states(file, **table)
     else:
         check_norms(file, settings, norms, genre)
