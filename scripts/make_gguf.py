@@ -10,7 +10,6 @@ import sys
 from pathlib import Path
 
 import gguf
-import numpy as np
 
 from suspense.reading.language_model import (
     DEFAULT_MODEL,
@@ -35,7 +34,7 @@ def convert(model: LanguageModel, path: Path) -> None:
     add_tokenizer(writer, model)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, model.depth)
     for name, view in model.weights().items():
-        weight = view[:].astype(np.float32)
+        weight = view[:].float().numpy()
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring pairs, where transformers pairs a head's two halves.
             halves = weight.reshape(count, 2, -1, weight.shape[1])

@@ -46,7 +46,7 @@ def _standard(values: FloatArray) -> FloatArray:
 def candidate_rows(catalogue: Catalogue, source: Candidates, notes: list[str]) -> list[int]:
     """From ids or titles: a list of them, a text file with one to a line, or a table's column."""
     if isinstance(source, str | os.PathLike) and not is_table(source):
-        source = filter(str.strip, decode(read_bytes(Path(source))).splitlines())
+        source = [line for line in decode(read_bytes(Path(source))).splitlines() if line.strip()]
     if isinstance(source, str | os.PathLike | pd.DataFrame):
         source = _names(_table(source))
     rows = _rows(catalogue, [str(name) for name in source], "candidates", notes)

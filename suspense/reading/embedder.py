@@ -15,7 +15,7 @@ import numpy as np
 from suspense.arrays import FloatArray
 from suspense.errors import InputError
 from suspense.reading.blocks import as_read
-from suspense.reading.language_model import LanguageModel, find_model
+from suspense.reading.language_model import LanguageModel, as_float32, find_model
 from suspense.reading.sentence_model import SentenceModel
 from suspense.reading.word_vectors import WordVectors
 
@@ -45,13 +45,13 @@ class InputEmbedder:
 
     def embed(self, windows: Sequence[str]) -> FloatArray:
         tokens = self.model.tokenize([as_read(window) for window in windows])
-        return np.array([self._table[ids].astype(np.float64).mean(axis=0) for ids in tokens])
+        return np.array([as_float32(self._table[ids]).mean(axis=0, dtype=float) for ids in tokens])
 
     @cached_property
-    def _table(self) -> FloatArray:
-        for name, view in self.model.weights().items():
+    def _table(self) -> np.ndarray:
+        for name, matrix in self.model.matrices.items():
             if name.removesuffix(".weight").rpartition(".")[2] in _TABLES:
-                return np.asarray(view[:])
+                return matrix
         raise InputError(f"Cannot find the input embeddings of {self.model.name}. Use --embedder.")
 
 

@@ -11,19 +11,20 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, in which most weights are stored)
 import numpy as np
 from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
-from suspense.arrays import IntArray
+from suspense.arrays import FloatArray, IntArray
 from suspense.errors import InputError
+from suspense.output import StrPath
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M"
 DEFAULT_REVISION = "93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
 
 _FILES = ["config.json", "tokenizer.json", "model*.safetensors"]
 _OPTIONAL_FILES = ["tokenizer_config.json", "generation_config.json", "model*.index.json"]
+_STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _TOKENIZE_AT_ONCE = 256  # texts; the tokenizer holds far more for each than the ids that we keep
 
 
@@ -82,26 +83,52 @@ class LanguageModel:
             )
         ]
 
-    def weights(self, framework: str = "np") -> dict[str, Any]:
-        """Each tensor by name, as a view of the file that is read when it is sliced."""
-        try:
-            files = [safe_open(path, framework) for path in self.folder.glob("model*.safetensors")]
-        except SafetensorError as error:
-            raise self._damaged("weights file", error) from error
+    def weights(self) -> dict[str, Any]:
+        """Each torch tensor by name, as a view of the file that is read when it is sliced."""
+        files = self._open("pt").values()
         return {name: file.get_slice(name) for file in files for name in file.keys()}  # noqa: SIM118
+
+    @cached_property
+    def matrices(self) -> dict[str, np.ndarray]:
+        """Each matrix as it lies in its file, for `as_float32`.
+
+        The safetensors library reads bfloat16 only through torch or ml_dtypes, and importing
+        either would be a large part of a cached analysis.
+        """
+        found = {}
+        for path in self._open("np"):
+            data = np.asarray(np.memmap(path, np.uint8, "r"))
+            body = 8 + int(data[:8].view("<u8")[0])
+            for name, about in json.loads(data[8:body].tobytes()).items():
+                if about.get("dtype") in _STORED_AS and len(about["shape"]) == 2:
+                    values = data[body:][slice(*about["data_offsets"])]
+                    found[name] = values.view(_STORED_AS[about["dtype"]]).reshape(about["shape"])
+        return found
 
     @cached_property
     def fingerprint(self) -> str:
         """Tells models apart by the first row of each matrix, however the files were saved."""
-        matrices = [view for view in self.weights().values() if len(view.get_shape()) == 2]
-        rows = {view[:1].astype(np.float32).tobytes() for view in matrices}
+        rows = {as_float32(matrix[0]).tobytes() for matrix in self.matrices.values()}
         return hashlib.sha256(b"".join(sorted(rows))).hexdigest()[:16]
+
+    def _open(self, framework: str) -> dict[Path, Any]:
+        try:
+            return {at: safe_open(at, framework) for at in self.folder.glob("model*.safetensors")}
+        except SafetensorError as error:
+            raise self._damaged("weights file", error) from error
 
     def _damaged(self, part: str, error: Exception) -> InputError:
         return InputError(f"The {part} of {self.name} is damaged ({error}). Download it again.")
 
 
-def find_model(name: str | Path, revision: str | None = None) -> LanguageModel:
+def as_float32(values: np.ndarray) -> FloatArray:
+    """A bfloat16 is the top half of a float32."""
+    if values.dtype == _STORED_AS["BF16"]:
+        return (values.astype(np.uint32) << 16).view(np.float32)
+    return values.astype(np.float32)
+
+
+def find_model(name: StrPath, revision: str | None = None) -> LanguageModel:
     """A model from a folder, or by name from the hub, which is asked only for what is missing."""
     if Path(name).is_dir():
         return _in_folder(Path(name).resolve())

@@ -47,7 +47,7 @@ class Runner:
         self.hardware = hardware = choose_hardware(device, precision)
         self._backbone: WindowedLlama | StockBackbone
         if is_plain_llama(model.config):
-            weights = model.weights("pt")
+            weights = model.weights()
             sample = [model.bos, *model.tokenize([as_read(_SAMPLE)])[0].tolist()]
             self._backbone = WindowedLlama(
                 model.config, lambda name: weights[name][:], max(layers), WINDOW, sample, hardware

@@ -134,7 +134,9 @@ def _targets(
         return shares
     for name, values in ratings.items():
         if np.isnan(values).any():
-            raise InputError(f"{passages[np.isnan(values).argmax()][0]} has no `{name}` rating.")
+            raise InputError(
+                f"{passages[int(np.isnan(values).argmax())][0]} has no `{name}` rating."
+            )
     return stakes_weighted(shares, ratings["suspense"], ratings["twist"])
 
 

@@ -121,4 +121,5 @@ def _path(story: Mapping[str, Any], notes: list[str]) -> PathShape:
     for name, (whole, part) in _DYNAMICS.items():
         parts.setdefault(whole, {})[part] = story[name]
     dynamics = {whole: Dynamics(**p) for whole, p in parts.items() if p["end"] is not None}
-    return PathShape(**{name: story[name] for name in _PATH} | dynamics, notes=tuple(notes))
+    fields: dict[str, Any] = {name: story[name] for name in _PATH} | dynamics
+    return PathShape(**fields, notes=tuple(notes))
