@@ -59,7 +59,9 @@ def _latent_semantics(texts: list[str]) -> FloatArray:
     words = TfidfVectorizer(sublinear_tf=True, min_df=rare, stop_words="english").fit_transform(
         texts
     )
-    return np.asarray(TruncatedSVD(min(_TOPICS, *words.shape), random_state=0).fit_transform(words))
+    svd = TruncatedSVD(min(_TOPICS, *words.shape), random_state=0)
+    with np.errstate(divide="ignore", invalid="ignore"):  # texts that are all the same
+        return np.asarray(svd.fit_transform(words))
 
 
 def same_lengths(scorer: Scorer, words: FloatArray, random: np.random.Generator) -> Scorer:
