@@ -1,6 +1,6 @@
 """Each reader's agreement with people's ratings of suspense, and its speed, as a Markdown table.
 
-Usage: python scripts/evaluate_readers.py DATA_FOLDER READER... [--train PASSAGES]
+Usage: python scripts/evaluate_readers.py DATA_FOLDER READER... [--every N] [--train PASSAGES]
 
 A reader is `default`, or fields of `Settings` such as `model=NAME,states=emotion`. Add
 `columns=A+B` to score other columns than `suspense`. With --train, passages of the train split and
@@ -58,8 +58,10 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("readers", nargs="+")
     parser.add_argument("--train", type=int)
+    parser.add_argument("--every", type=int, default=1, help="take every Nth passage")
     arguments = parser.parse_args()
     texts, ratings = passages(arguments.data, arguments.train)
+    texts, ratings = texts[:: arguments.every], ratings[:: arguments.every]
     words = np.array([len(text.split()) for text in texts])
     print("| Reader | Column | ρ (95% interval) | Words a second | Words a CPU second |")
     print("|---|---|---|---|---|")
