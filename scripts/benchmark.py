@@ -38,7 +38,7 @@ COMMANDS = {
     "norms build shelf -o n.json": "s.build_norms([*map(s.Story.from_file, glob('shelf/*'))])",
     "catalogue build run -o c.json": "s.build_catalogue('run')",
     "recommend c.json --like 1": "s.recommend('c.json', ['1'])",
-    "experiment endings story.md --other-sizes none": "x.endings(['story.md'], other_sizes=())",
+    "experiment endings book.md --other-sizes none": "x.endings(['book.md'], other_sizes=())",
     "analyze --from-states states.csv": "s.analyze_states('states.csv')",
 }
 
@@ -120,6 +120,7 @@ def commands(data: Path, folder: Path) -> None:
     for words, stories, repeats in ((1_000, 200, 1), (None, 1_056, 400)):
         (here := folder / str(stories)).mkdir()
         write_story(story, here / "story.md", words)
+        write_story(story, here / "book.md", words and 5 * words)  # endings need chapters
         text = (here / "story.md").read_text(encoding="utf-8")
         (here / "redraft.md").write_text(text + "\n\nThen the lamp went out.", encoding="utf-8")
         table = [row | {"id": number} for number, row in enumerate(islice(rows, stories))]
@@ -130,7 +131,8 @@ def commands(data: Path, folder: Path) -> None:
         steps = [f"{at},{at},{row.split(',', 2)[2]}" for at, row in enumerate(frames * repeats)]
         (here / "states.csv").write_text("\n".join([header, *steps]))
         for warming in (
-            "diff story.md redraft.md",
+            "diff book.md redraft.md",
+            "analyze story.md",
             "cuts story.md --episodes 2",
             "batch table.jsonl -o warm",
         ):

@@ -29,7 +29,7 @@ class Analysis:
     """Undefined values are NaN in the tables and None elsewhere; `notes` says why.
 
     `windows` has each path window's place in a two-dimensional picture (`x`, `y`) and the `scene`
-    at its middle. `flags` says whether the text is "looping" or "truncated".
+    at its middle. `flags` names what is amiss with the text, such as "looping" or "truncated".
     """
 
     title: str
