@@ -11,7 +11,8 @@ from suspense.manuscript.wording import state_name
 from suspense.norms import VERDICTS, Rank, verdict
 
 _MOST = 3
-_OPEN, _CLOSED = VERDICTS[-2:], VERDICTS[:2]
+# Tension lingers in the forecast, so a calm close after a storm can be "mostly open" and not pull.
+_OPEN, _CLOSED = VERDICTS[-1:], VERDICTS[:2]
 _STORY_ENDS = dict(
     zip(
         VERDICTS,
