@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import gzip
-import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +14,8 @@ from suspense.arrays import BoolArray, FloatArray, IntArray
 from suspense.errors import InputError
 from suspense.output import StrPath
 from suspense.reading.spaces import EMOTION, PLOT, StateSpace
-from suspense.story import Story, decode
+from suspense.story import Story
+from suspense.story.tables import read_rows
 
 RATINGS = ("suspense", "twist")
 TOP_RATING = 9
@@ -86,21 +84,7 @@ class Labels:
 
 def read_runs(path: StrPath) -> list[Run]:
     """JSON Lines, gzipped or not, with one run to a line."""
-    path = Path(path)
-    try:
-        data = path.read_bytes()
-        text = decode(gzip.decompress(data) if path.suffix == ".gz" else data)
-    except (OSError, EOFError) as error:
-        raise InputError(
-            f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}."
-        ) from error
-    runs = []
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        try:
-            runs += [json.loads(line)] if line.strip() else []
-        except ValueError as error:
-            raise InputError(f"Line {number} of {path.name} is not JSON ({error}).") from error
-    return runs
+    return list(read_rows(path))
 
 
 def stakes_weighted(plot: FloatArray, suspense: FloatArray, twist: FloatArray) -> FloatArray:
