@@ -53,8 +53,7 @@ def analyze_many(
     """Stories share the cores. One that the reader refuses gives its error, and stops no other."""
     if not all(isinstance(story, Story) for story in stories):
         raise TypeError("Pass a Story, from Story.from_file, Story.from_text or Story.from_scenes.")
-    if settings is None or options:
-        settings = replace(settings or Settings(), **options)
+    settings = Settings.of(settings, options)
     stories = [settings.cut(story) for story in stories]
     reader = settings.loaded_reader
     if isinstance(reader, FittedReader | PromptedReader):

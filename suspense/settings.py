@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -71,6 +71,11 @@ class Settings:
         if self.novelty_scenes < 1:
             raise InputError("Novelty needs at least 1 scene to look back on.")
         object.__setattr__(self, "measures", measure_names(self.measures))
+
+    @classmethod
+    def of(cls, given: Settings | None, options: Mapping[str, Any]) -> Settings:
+        """A call's settings. With no `options`, `given` is kept, and so is what it has loaded."""
+        return given if given and not options else replace(given or cls(), **options)
 
     @property
     def prompts(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Any
 
@@ -108,8 +108,7 @@ def diff(
     **options: Any,
 ) -> Redraft:
     """Line up two drafts' chapters by content, and say which measures clearly moved."""
-    if settings is None or options:
-        settings = replace(settings or Settings(), **options)
+    settings = Settings.of(settings, options)
     signatures = [
         draft.signature if isinstance(draft, Analysis) else settings.signature(draft)
         for draft in (old, new)

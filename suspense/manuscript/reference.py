@@ -46,8 +46,7 @@ def build_norms(
         raise InputError(f"Norms need {_FEWEST_BOOKS} books or more, and there is {len(stories)}.")
     if genres is not None and len(genres) != len(stories):
         raise InputError("`genres` needs one genre for each story.")
-    if settings is None or options:
-        settings = replace(settings or Settings(), **options)
+    settings = Settings.of(settings, options)
     signature = settings.signature(stories[0])
     for story in stories:
         if difference := signature_difference(signature, settings.signature(story)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
@@ -96,8 +96,7 @@ def find_cuts(
     **options: Any,
 ) -> Cuts:
     """Give the number of `episodes`, or the `words` that one should have."""
-    if settings is None or options:
-        settings = replace(settings or Settings(), **options)
+    settings = Settings.of(settings, options)
     count = _episode_count(story.words, episodes, words)
     mean = story.words / count
     least = math.floor(mean * (1 - LEEWAY)) if min_words is None else min_words

@@ -45,10 +45,15 @@ class Block:
         return list(map(slice, self.starts or self.edges, self.edges[1:]))
 
 
+def block_sizes(model: LanguageModel) -> tuple[int, int]:
+    """The most tokens in a block, and how many of them are read again as context."""
+    size = min(BLOCK_TOKENS, model.context_length - 1)
+    return size, min(CONTEXT_TOKENS, size // 4)
+
+
 def plan_blocks(model: LanguageModel, scenes: Sequence[Scene]) -> list[Block]:
     """Each chapter starts afresh, so that an edit stays within it."""
-    size = min(BLOCK_TOKENS, model.context_length - 1)
-    context = min(CONTEXT_TOKENS, size // 4)
+    size, context = block_sizes(model)
     tokens = model.tokenize([as_read(scene.text) for scene in scenes])
     blocks: list[Block] = []
     for _, chapter in groupby(range(len(scenes)), lambda index: scenes[index].chapter):

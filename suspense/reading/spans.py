@@ -13,7 +13,7 @@ import numpy as np
 from safetensors.numpy import load
 
 from suspense.arrays import FloatArray
-from suspense.reading.blocks import BLOCK_TOKENS, CONTEXT_TOKENS, Block, as_read
+from suspense.reading.blocks import Block, as_read, block_sizes
 from suspense.reading.encoder import Encoder
 from suspense.reading.language_model import LanguageModel
 from suspense.reading.reading import Progress
@@ -45,8 +45,7 @@ def encode_spans(
 
 def _blocks(model: LanguageModel, text: str, spans: list[Span]) -> Iterator[Block]:
     """Text that is in no span, and is not the context of one, is skipped."""
-    size = min(BLOCK_TOKENS, model.context_length - 1)
-    context = min(CONTEXT_TOKENS, size // 4)
+    size, context = block_sizes(model)
     marks = sorted({0, *(span.start for span in spans), *(span.end for span in spans)})
     parts = [text[start:end] for start, end in pairwise(marks)]
     tokenized = model.tokenize([as_read(part) if part.strip() else "" for part in parts])

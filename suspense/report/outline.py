@@ -7,6 +7,7 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
+from suspense.manuscript.wording import counted
 from suspense.report.console import console, printable
 
 _FLAGS = {
@@ -19,9 +20,9 @@ _LONG_FOR_ONE_CHAPTER = 15_000  # words
 def show_outline(outline: dict[str, Any]) -> None:
     screen, chapters = console(), outline["chapters"]
     counts = (
-        _count(outline["words"], "word"),
-        _count(len(chapters), "chapter"),
-        _count(outline["scenes"], "scene"),
+        counted(outline["words"], "word"),
+        counted(len(chapters), "chapter"),
+        counted(outline["scenes"], "scene"),
     )
     screen.print(Text(printable(outline["title"]) or "Untitled", "bold"))
     screen.print(", ".join(counts), end="\n\n")
@@ -35,10 +36,6 @@ def show_outline(outline: dict[str, Any]) -> None:
     screen.print(f"The story ends: {printable(chapters[-1]['ending'])}")
     for note in _notes(outline):
         screen.print(Text(note, "yellow"))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _cell(text: str, width: int, style: str = "") -> Text:
@@ -80,7 +77,7 @@ def _left_out(pieces: list[dict[str, Any]], width: int) -> Table:
 def _notes(outline: dict[str, Any]) -> list[str]:
     notes = [_FLAGS[flag] for flag in outline["flags"]]
     if scraps := sum(chapter["scraps"] for chapter in outline["chapters"]):
-        notes.append(f"Too short to be ranked as an ending or a twist: {_count(scraps, 'scene')}.")
+        notes.append(f"Too short to be ranked as an ending or a twist: {counted(scraps, 'scene')}.")
     if len(outline["chapters"]) == 1 and outline["words"] > _LONG_FOR_ONE_CHAPTER:
         notes.append(
             "No chapters were found. If it has some, give their headings with --chapter-pattern."

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -30,8 +29,7 @@ def score(texts: Iterable[str], settings: Settings | None = None, **options: Any
     """
     if isinstance(texts, str):
         raise TypeError("Pass a list of texts. For one text, use score([text])[0].")
-    if settings is None or options:
-        settings = replace(settings or Settings(), **options)
+    settings = Settings.of(settings, options)
     scores: list[float] = []
     remaining = iter(texts)
     while group := [_story(text) for text in islice(remaining, _AT_ONCE)]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -38,8 +37,7 @@ def batch(
     `stories` is a folder, a glob or a table's path; a list of `Path`s; a DataFrame; or any
     iterable of texts, `Story` objects or rows. `scheduler` is a Dask address or client.
     """
-    if settings is None or options:
-        settings = replace(settings or Settings(), **options)
+    settings = Settings.of(settings, options)
     folder, source = Path(folder), Source(stories, text_column, id_column)
     if folder.is_dir():
         check_outputs([folder / name for name in TABLE_FILES], source.tables)
